@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "vnpu/device.h"
+#include "vnpu/error.h"
+#include "vnpu/options.h"
+
+namespace vnpu {
+
+class Transport;
+
+// A link to one server. Copies share it, and any thread may use it.
+class Connection {
+ public:
+  // Throws Unavailable, with the address, if no server answers within the connect timeout.
+  explicit Connection(const ConnectOptions& options);
+  explicit Connection(std::shared_ptr<Transport> transport);
+
+  // Joins a run. Its device goes when every rank has left.
+  Device Join(const RunOptions& options = {}) const;
+  // A device that exists already, such as "default" or another process's.
+  Device OpenDevice(const std::string& name) const;
+
+  // For vnpu's own front ends; not a stable interface.
+  Transport& transport() const { return *transport_; }
+
+ private:
+  std::shared_ptr<Transport> transport_;
+};
+
+}  // namespace vnpu

@@ -1,0 +1,33 @@
+# How vnpu's own targets are compiled. Nothing here reaches a project that includes vnpu.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_program(VNPU_CCACHE ccache)
+if(VNPU_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # With a base directory, two checkouts share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${VNPU_CCACHE})
+endif()
+
+# Applies the warnings and the include root that all of the product's source is built with.
+function(vnpu_source_target target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                         -fno-semantic-interposition $<$<BOOL:${VNPU_WERROR}>:-Werror>)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# vnpu_library(NAME SOURCES...) defines the static library vnpu_NAME, also known as vnpu::NAME.
+# The calling folder's include/, if it has one, holds its public headers.
+function(vnpu_library name)
+  add_library(vnpu_${name} STATIC ${ARGN})
+  add_library(vnpu::${name} ALIAS vnpu_${name})
+  set_target_properties(vnpu_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(vnpu_${name} PUBLIC cxx_std_20)
+  vnpu_source_target(vnpu_${name})
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_include_directories(vnpu_${name}
+                               PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  endif()
+endfunction()
