@@ -1,0 +1,42 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that each kind of work needs. Read by ./dev and the Dockerfile.
+
+build_packages=(
+  cmake g++ ninja-build pkg-config
+  libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libhwy-dev libprotobuf-dev libspdlog-dev
+  prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc
+  libcurl4-openssl-dev zlib1g-dev  # prometheus-cpp's CMake package asks for them.
+)
+unit_test_packages=(libgmock-dev libgtest-dev)
+test_packages=(
+  git iproute2 openmpi-bin openssl
+  python3-grpcio python3-numpy python3-protobuf python3-pytest
+)
+lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
+deploy_packages=(dpkg-dev file python3-yaml)
+
+# Installs those of the given packages that are missing.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "not a Debian system; going on as if these were installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == \
+      installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "please install these packages as root: ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "installing ${missing[*]}" >&2
+  # One broken source among the user's need not keep us from the others.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
