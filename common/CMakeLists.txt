@@ -1,6 +1,7 @@
 vnpu_library(common
   chip.cc
   codec.cc
+  duration.cc
   error.cc
   names.cc
   number.cc
