@@ -1,0 +1,9 @@
+vnpu_library(compute
+  compute.cc
+  copy.cc
+  kernels.cc
+  layout.cc
+  vector.cc)
+target_link_libraries(vnpu_compute PUBLIC vnpu::common PRIVATE fmt::fmt)
+# No fused multiply-add, so that every CPU rounds alike. The other two let loops vectorise.
+target_compile_options(vnpu_compute PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)

@@ -1,0 +1,51 @@
+#include "server/compute/compute.h"
+
+#include <algorithm>
+
+#include "server/compute/copy.h"
+#include "server/compute/operands.h"
+#include "server/compute/vector.h"
+
+namespace vnpu::compute {
+
+bool Inspect(const Instruction& instruction, Extents& extents, std::string& why) {
+  if (instruction.kind == Kind::kCopy) return InspectCopy(instruction, extents, why);
+  if (instruction.kind == Kind::kVector) return InspectVector(instruction, extents, why);
+  return Refuse(why, "kind must be Copy or Vector");
+}
+
+void Trace(const Instruction& instruction, int operand, const Buffers& buffers,
+           std::vector<Range>& ranges) {
+  const size_t first = ranges.size();
+  if (instruction.kind == Kind::kCopy) {
+    TraceCopy(instruction, operand, ranges);
+  } else {
+    TraceVector(instruction, operand, buffers, ranges);
+  }
+  Coalesce(ranges, first);
+}
+
+uint64_t Execute(const Instruction& instruction, const Buffers& buffers) {
+  if (instruction.kind == Kind::kVector) return ExecuteVector(instruction, buffers);
+  ExecuteCopy(instruction, buffers);
+  return 0;
+}
+
+void Coalesce(std::vector<Range>& ranges, size_t first) {
+  const std::span<Range> added = std::span(ranges).subspan(first);
+  if (added.empty()) return;
+  if (!std::ranges::is_sorted(added, {}, &Range::begin)) {
+    std::ranges::sort(added, {}, &Range::begin);
+  }
+  size_t last = 0;
+  for (const Range range : added) {
+    if (range.begin <= added[last].end) {
+      added[last].end = std::max(added[last].end, range.end);
+    } else {
+      added[++last] = range;
+    }
+  }
+  ranges.resize(first + last + 1);
+}
+
+}  // namespace vnpu::compute

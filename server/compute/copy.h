@@ -1,0 +1,16 @@
+// compute.h for Copy instructions. Traces come in any order.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "server/compute/compute.h"
+
+namespace vnpu::compute {
+
+bool InspectCopy(const Instruction& instruction, Extents& extents, std::string& why);
+void TraceCopy(const Instruction& instruction, int operand, std::vector<Range>& ranges);
+void ExecuteCopy(const Instruction& instruction, const Buffers& buffers);
+
+}  // namespace vnpu::compute

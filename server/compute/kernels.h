@@ -1,0 +1,82 @@
+// The arithmetic on whole blocks, once for each instruction set. All sets give the same bits.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "vnpu/types.h"
+
+namespace vnpu::compute {
+
+inline constexpr int kBlockBytes = 32;
+inline constexpr int kDataTypes = static_cast<int>(DataType::kInt4) + 1;
+
+// What becomes of an element d of the destination, given elements a and b of the sources.
+enum class Formula : uint8_t {
+  kFirst,
+  kSecond,
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,
+  kMax,
+  kMin,
+  kAddRelu,
+  kSubRelu,
+  kMulAddDst,        // a * b + d
+  kFusedMulAdd,      // a * d + b
+  kFusedMulAddRelu,  // likewise, and at least 0
+  kAbs,
+  kRelu,
+  kLeakyRelu,
+  kExp,
+  kLn,
+  kSqrt,
+  kRsqrt,
+  kReciprocal,
+  kNot,
+  kAnd,
+  kOr,
+  kShiftLeft,
+  kShiftRight,
+  kShiftRightRounded,
+};
+inline constexpr int kFormulas = static_cast<int>(Formula::kShiftRightRounded) + 1;
+
+// `b_step` is kBlockBytes, or 0 to use one block throughout. Operands may overlap, and those that
+// the formula ignores must still be readable.
+using Kernel = void (*)(std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step,
+                        int64_t blocks);
+
+struct Kernels {
+  // Null where a formula does not apply to a type.
+  std::array<std::array<Kernel, kDataTypes>, kFormulas> table;
+
+  Kernel Find(Formula formula, DataType type) const {
+    return table[static_cast<int>(formula)][static_cast<int>(type)];
+  }
+};
+
+const Kernels& PortableKernels();
+// Null if this CPU has no better instruction set.
+const Kernels* SimdKernels();
+
+inline const Kernels& BestKernels() {
+  static const Kernels& best = SimdKernels() != nullptr ? *SimdKernels() : PortableKernels();
+  return best;
+}
+
+// Runs `kernel` over exactly `bytes`, which need not be whole blocks.
+void RunKernel(Kernel kernel, std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step,
+               int64_t bytes);
+
+// A block whose every element has the low bits of `scalar`.
+inline std::array<uint64_t, kBlockBytes / 8> Broadcast(uint64_t scalar, DataType type) {
+  for (int bits = 8 * SizeOf(type); bits < 64; bits *= 2) {
+    scalar = (scalar & ((uint64_t{1} << bits) - 1)) | scalar << bits;
+  }
+  return {scalar, scalar, scalar, scalar};
+}
+
+}  // namespace vnpu::compute

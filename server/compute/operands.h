@@ -1,0 +1,41 @@
+// Helpers that copies and vector operations share.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "server/compute/compute.h"
+
+namespace vnpu::compute {
+
+// Counts and strides up to this are more than any memory holds, yet cannot overflow.
+inline constexpr int64_t kMaxLength = int64_t{1} << 40;
+
+// Sets `why` and returns false. Out of line, to keep the legal path short.
+template <typename... Args>
+[[gnu::cold, gnu::noinline]] bool Refuse(std::string& why, fmt::format_string<Args...> format,
+                                         Args... args) {
+  why = fmt::vformat(format, fmt::make_format_args(args...));
+  return false;
+}
+
+// An offset that lengths can be added to. One that this changes is out of bounds either way.
+inline int64_t SafeOffset(const Operand& operand) {
+  constexpr int64_t kFar = int64_t{1} << 61;
+  return std::clamp(operand.offset, -kFar, kFar);
+}
+
+// Only for an operand that is in use, as no other offset has been checked.
+inline std::byte* AddressOf(const Instruction& instruction, const Buffers& buffers, int operand) {
+  return buffers[operand].data() + instruction.operands[operand].offset;
+}
+
+// Sorts the ranges from `first` on, and merges those that touch.
+void Coalesce(std::vector<Range>& ranges, size_t first);
+
+}  // namespace vnpu::compute
