@@ -1,0 +1,16 @@
+// The registers of a core that vector instructions depend on.
+#pragma once
+
+#include <cstdint>
+
+namespace vnpu::ascendc {
+
+// Starts with these values, and gets them again from InitSocState and from a new TPipe.
+struct VectorState {
+  uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
+  bool counter_mode = false;
+};
+
+VectorState& CurrentVectorState();
+
+}  // namespace vnpu::ascendc
