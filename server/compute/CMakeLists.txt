@@ -1,8 +1,16 @@
 vnpu_library(compute
   compute.cc
+  convert.cc
   copy.cc
+  elements.cc
+  elementwise.cc
+  family.cc
+  gather.cc
   kernels.cc
   layout.cc
+  rearrange.cc
+  reduce.cc
+  select.cc
   vector.cc)
 target_link_libraries(vnpu_compute PUBLIC vnpu::common PRIVATE fmt::fmt)
 # No fused multiply-add, so that every CPU rounds alike. The other two let loops vectorise.

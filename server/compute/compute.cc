@@ -25,8 +25,8 @@ void Trace(const Instruction& instruction, int operand, const Buffers& buffers,
   Coalesce(ranges, first);
 }
 
-uint64_t Execute(const Instruction& instruction, const Buffers& buffers) {
-  if (instruction.kind == Kind::kVector) return ExecuteVector(instruction, buffers);
+uint64_t Execute(const Instruction& instruction, const Buffers& buffers, Registers& registers) {
+  if (instruction.kind == Kind::kVector) return ExecuteVector(instruction, buffers, registers);
   ExecuteCopy(instruction, buffers);
   return 0;
 }

@@ -41,6 +41,14 @@ struct Range {
   int64_t end;
 };
 
+// What a core's vector instructions leave for later ones, in the order of its V pipe.
+struct Registers {
+  uint64_t compare[2] = {};
+  uint64_t sum = 0;
+  uint64_t extreme = 0;
+  uint64_t extreme_index = 0;
+};
+
 // Fills `extents`, which must come in cleared. If the instruction is illegal, returns false and
 // sets `why` to the field at fault and what is allowed. Vector operands must be in UB.
 bool Inspect(const Instruction& instruction, Extents& extents, std::string& why);
@@ -51,6 +59,11 @@ void Trace(const Instruction& instruction, int operand, const Buffers& buffers,
            std::vector<Range>& ranges);
 
 // Changes the bytes, all of which lie inside their buffers. Returns the instruction's value, or 0.
-uint64_t Execute(const Instruction& instruction, const Buffers& buffers);
+uint64_t Execute(const Instruction& instruction, const Buffers& buffers, Registers& registers);
+
+inline uint64_t Execute(const Instruction& instruction, const Buffers& buffers) {
+  Registers registers;
+  return Execute(instruction, buffers, registers);
+}
 
 }  // namespace vnpu::compute

@@ -3,6 +3,8 @@
 // no infinity, and its conversion to bfloat16 truncates on every target.
 #include "server/compute/kernels.h"
 
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -49,6 +51,34 @@ struct Widened {
   }
 };
 
+using Bfloat16 = Widened<Bfloat16ToFloat, FloatToBfloat16>;
+
+template <typename Format>
+void WidenGroups(std::byte* to, const std::byte* from, int64_t groups) {
+  for (; groups > 0; --groups, to += 2 * kBlockBytes, from += kBlockBytes) {
+    float values[kGroupLanes];
+    Format::Load(from, values);
+    for (float& value : values) value = Canonical(value);
+    Plain<float>::Store(values, to);
+    Plain<float>::Store(values + kGroupLanes / 2, to + kBlockBytes);
+  }
+}
+
+template <typename Format, uint32_t kLargestBits>
+void NarrowGroups(std::byte* to, const std::byte* from, int64_t groups) {
+  constexpr auto kLargest = std::bit_cast<float>(kLargestBits);
+  for (; groups > 0; --groups, to += kBlockBytes, from += 2 * kBlockBytes) {
+    float values[kGroupLanes];
+    Plain<float>::Load(from, values);
+    Plain<float>::Load(from + kBlockBytes, values + kGroupLanes / 2);
+    for (float& value : values) {
+      const bool too_large = (std::abs(value) > kLargest) & (std::abs(value) < HUGE_VALF);
+      value = Canonical(too_large ? std::copysign(kLargest, value) : value);
+    }
+    Format::Store(values, to);
+  }
+}
+
 template <Formula kFormula, typename Format>
 void Loop(std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step, int64_t blocks) {
   using Value = typename Format::Value;
@@ -71,8 +101,10 @@ void Loop(std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step, 
 struct Portable {
   using Half = Widened<HalfToFloat, FloatToHalf>;
 
-  template <Formula kFormula, typename Format>
-  static constexpr Kernel kKernel = Loop<kFormula, Format>;
+  template <auto kLoop, typename... Args>
+  [[gnu::flatten]] static void Run(Args... args) {
+    kLoop(args...);
+  }
 };
 
 #ifdef __x86_64__
@@ -94,15 +126,10 @@ struct Avx2 {
     }
   };
 
-  template <Formula kFormula, typename Format>
-  [[gnu::target("avx2,f16c"), gnu::flatten]] static void Run(std::byte* d, const std::byte* a,
-                                                             const std::byte* b, int64_t b_step,
-                                                             int64_t blocks) {
-    Loop<kFormula, Format>(d, a, b, b_step, blocks);
+  template <auto kLoop, typename... Args>
+  [[gnu::target("avx2,f16c"), gnu::flatten]] static void Run(Args... args) {
+    kLoop(args...);
   }
-
-  template <Formula kFormula, typename Format>
-  static constexpr Kernel kKernel = Run<kFormula, Format>;
 };
 #endif
 
@@ -111,7 +138,7 @@ constexpr std::array<Kernel, kDataTypes> KernelsOf() {
   using enum DataType;
   std::array<Kernel, kDataTypes> row{};
   const auto add = [&row]<typename Format>(DataType type, Format /*format*/) {
-    row[static_cast<int>(type)] = Set::template kKernel<kFormula, Format>;
+    row[static_cast<int>(type)] = Set::template Run<Loop<kFormula, Format>>;
   };
   if constexpr (IsBitwise(kFormula)) {
     for (int type = 0; type < static_cast<int>(kInt4); ++type) {
@@ -130,7 +157,7 @@ constexpr std::array<Kernel, kDataTypes> KernelsOf() {
     }
     if constexpr (!NeedsIntegers(kFormula)) {
       add(kHalf, typename Set::Half());
-      add(kBfloat16, Widened<Bfloat16ToFloat, FloatToBfloat16>());
+      add(kBfloat16, Bfloat16());
       add(kFloat, Plain<float>());
     }
   }
@@ -139,7 +166,11 @@ constexpr std::array<Kernel, kDataTypes> KernelsOf() {
 
 template <typename Set>
 constexpr Kernels kKernels = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
-  return Kernels{{KernelsOf<Set, static_cast<Formula>(kIndex)>()...}};
+  return Kernels{{KernelsOf<Set, static_cast<Formula>(kIndex)>()...},
+                 Set::template Run<WidenGroups<typename Set::Half>>,
+                 Set::template Run<WidenGroups<Bfloat16>>,
+                 Set::template Run<NarrowGroups<typename Set::Half, 0x477fe000>>,
+                 Set::template Run<NarrowGroups<Bfloat16, 0x7f7f0000>>};
 }(std::make_integer_sequence<int, kFormulas>());
 
 }  // namespace

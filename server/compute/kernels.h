@@ -49,9 +49,18 @@ inline constexpr int kFormulas = static_cast<int>(Formula::kShiftRightRounded) +
 using Kernel = void (*)(std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step,
                         int64_t blocks);
 
+// Converts `groups` times kGroupLanes elements, each group being read before it is written.
+using Converter = void (*)(std::byte* to, const std::byte* from, int64_t groups);
+inline constexpr int kGroupLanes = 16;
+
 struct Kernels {
   // Null where a formula does not apply to a type.
   std::array<std::array<Kernel, kDataTypes>, kFormulas> table;
+  // The commonest casts. Narrowing rounds to the nearest, and finite values saturate.
+  Converter half_to_float;
+  Converter bfloat16_to_float;
+  Converter float_to_half;
+  Converter float_to_bfloat16;
 
   Kernel Find(Formula formula, DataType type) const {
     return table[static_cast<int>(formula)][static_cast<int>(type)];

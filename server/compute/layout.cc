@@ -76,12 +76,21 @@ Sweep Sweep::Repeated(int64_t repeats, int width, const LaneSet& lanes) {
   return {lanes.empty() ? 0 : repeats, width, lanes, lanes};
 }
 
+Stage Stage::Filled(uint64_t scalar, DataType type) {
+  const auto block = Broadcast(scalar, type);
+  Stage stage;
+  for (int i = 0; i < kRepeatBytes; i += kBlockBytes) {
+    std::memcpy(stage.bytes + i, block.data(), kBlockBytes);
+  }
+  return stage;
+}
+
 Layout Layout::Packed(const Sweep& sweep, int lane_bits) {
   return {.sweep = sweep, .lane_bits = lane_bits, .repeat_step = sweep.width * lane_bits / 8};
 }
 
 Extent Layout::ExtentAt(int64_t offset) const {
-  if (sweep.repeats == 0) return {};
+  if (sweep.total() == 0) return {};
   const Span last = SpanOf(*this, sweep.last_lanes);
   const int64_t last_start = (sweep.repeats - 1) * repeat_step;
   Span all = {last_start + last.begin, last_start + last.end, last.gapless};
@@ -92,13 +101,19 @@ Extent Layout::ExtentAt(int64_t offset) const {
            last.gapless && other.gapless && repeat_step <= other.end - other.begin &&
                last.begin == other.begin};
   }
-  return {offset + all.begin, offset + all.end, alignment, read, written, !all.gapless};
+  if (sweep.rows > 1 && row_step > all.end - all.begin) all.gapless = false;
+  return {.begin = offset + all.begin,
+          .end = offset + all.end + (sweep.rows - 1) * row_step,
+          .alignment = alignment,
+          .read = read,
+          .written = written,
+          .sparse = !all.gapless || data_dependent,
+          .data_dependent = data_dependent};
 }
 
 void Layout::Trace(int64_t offset, std::vector<Range>& ranges) const {
-  for (int64_t repeat = 0; repeat < sweep.repeats; ++repeat) {
-    if (repeat_step == 0 && repeat > 0) repeat = sweep.repeats - 1;
-    const int64_t start = offset + repeat * repeat_step;
+  for (int64_t repeat = 0; repeat < sweep.total(); ++repeat) {
+    const int64_t start = offset + StartOf(repeat);
     ForEachPiece(*this, sweep.LanesOf(repeat), [&](int /*staged*/, int64_t place, int bytes) {
       ranges.push_back({start + place, start + place + bytes});
     });
@@ -106,23 +121,27 @@ void Layout::Trace(int64_t offset, std::vector<Range>& ranges) const {
 }
 
 void Layout::Load(const std::byte* operand, int64_t repeat, Stage& stage) const {
+  const int64_t start = StartOf(repeat);
   ForEachPiece(*this, sweep.LanesOf(repeat), [&](int staged, int64_t place, int bytes) {
-    std::memcpy(stage.bytes + staged, operand + (repeat * repeat_step + place), bytes);
+    std::memcpy(stage.bytes + staged, operand + (start + place), bytes);
   });
 }
 
 void Layout::Store(const Stage& stage, int64_t repeat, std::byte* operand) const {
+  const int64_t start = StartOf(repeat);
   const LaneSet& lanes = sweep.LanesOf(repeat);
   ForEachPiece(*this, lanes, [&](int staged, int64_t place, int bytes) {
-    std::byte* to = operand + (repeat * repeat_step + place);
+    std::byte* to = operand + (start + place);
     if (lane_bits >= 8) {
       std::memcpy(to, stage.bytes + staged, bytes);
       return;
     }
+    const int per_byte = 8 / lane_bits;
     for (int i = 0; i < bytes; ++i) {
       std::byte mine{};
-      for (int bit = 0; bit < 8; ++bit) {
-        if (lanes.Has((8 * (staged + i) + bit) / lane_bits)) mine |= std::byte{1} << bit;
+      for (int lane = 0; lane < per_byte; ++lane) {
+        if (!lanes.Has((staged + i) * per_byte + lane)) continue;
+        mine |= static_cast<std::byte>(((1 << lane_bits) - 1) << lane * lane_bits);
       }
       to[i] = (to[i] & ~mine) | (stage.bytes[staged + i] & mine);
     }

@@ -12,7 +12,8 @@
 
 namespace vnpu::compute {
 
-inline constexpr int kRepeatBytes = 8 * kBlockBytes;
+inline constexpr int kRepeatBlocks = 8;
+inline constexpr int kRepeatBytes = kRepeatBlocks * kBlockBytes;
 inline constexpr int kMaxLanes = kRepeatBytes;
 
 constexpr int BitsOf(DataType type) { return type == DataType::kInt4 ? 4 : 8 * SizeOf(type); }
@@ -40,6 +41,13 @@ class LaneSet {
     }
   }
 
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    ForEachRun([&](int begin, int end) {
+      for (int lane = begin; lane < end; ++lane) visit(lane);
+    });
+  }
+
   // The first lane from `lane` on that is in the set, or is not; kMaxLanes if there is none.
   int Next(int lane, bool member) const;
 
@@ -49,21 +57,32 @@ class LaneSet {
 
 // The lanes that take part in each repeat.
 struct Sweep {
-  int64_t repeats = 0;
-  int width = 0;  // Lanes in a repeat, whether they take part or not.
+  int64_t repeats = 0;  // In each row.
+  int width = 0;        // Lanes in a repeat, whether they take part or not.
   LaneSet lanes;
-  LaneSet last_lanes;  // Those of the last repeat.
+  LaneSet last_lanes;  // Those of a row's last repeat.
+  int64_t rows = 1;    // More than one only where Ascend C repeats a count.
 
   // `count` lanes in all, `width` to a repeat.
   static Sweep Counted(int64_t count, int width);
   static Sweep Repeated(int64_t repeats, int width, const LaneSet& lanes);
 
-  const LaneSet& LanesOf(int64_t repeat) const { return repeat + 1 < repeats ? lanes : last_lanes; }
+  // Repeats are numbered on through all rows.
+  int64_t total() const { return rows * repeats; }
+  const LaneSet& LanesOf(int64_t repeat) const {
+    return (rows > 1 ? repeat % repeats : repeat) + 1 < repeats ? lanes : last_lanes;
+  }
 };
 
 // One repeat of an operand, with its blocks side by side.
 struct alignas(kBlockBytes) Stage {
   std::byte bytes[kRepeatBytes] = {};
+
+  // Every element has the low bits of `scalar`.
+  static Stage Filled(uint64_t scalar, DataType type);
+
+  // For lanes of one bit.
+  bool Bit(int lane) const { return (std::to_integer<int>(bytes[lane / 8]) >> lane % 8 & 1) != 0; }
 };
 
 struct Layout {
@@ -71,12 +90,25 @@ struct Layout {
   int lane_bits = 8;
   int64_t block_step = kBlockBytes;  // Bytes from one block of a repeat to the next.
   int64_t repeat_step = 0;
+  int64_t row_step = 0;
   int alignment = kBlockBytes;
   bool read = false;
   bool written = false;
+  bool data_dependent = false;  // The layout is only a guess.
 
   // Repeats lie end to end.
   static Layout Packed(const Sweep& sweep, int lane_bits);
+  static Layout Bytes(int64_t bytes) { return Packed(Sweep::Counted(bytes, kRepeatBytes), 8); }
+
+  // Bytes from the start of the operand.
+  int64_t StartOf(int64_t repeat) const {
+    if (sweep.rows == 1) return repeat * repeat_step;
+    return repeat / sweep.repeats * row_step + repeat % sweep.repeats * repeat_step;
+  }
+  int64_t PlaceOf(int64_t repeat, int lane) const {
+    const int staged = lane * lane_bits / 8;
+    return StartOf(repeat) + staged / kBlockBytes * block_step + staged % kBlockBytes;
+  }
 
   Extent ExtentAt(int64_t offset) const;
   void Trace(int64_t offset, std::vector<Range>& ranges) const;

@@ -1,91 +1,135 @@
 #include "server/compute/vector.h"
 
+#include <algorithm>
+
 #include "common/names.h"
-#include "server/compute/layout.h"
-#include "server/compute/operands.h"
+#include "server/compute/elementwise.h"
+#include "server/compute/family.h"
 
 namespace vnpu::compute {
 namespace {
 
-struct Operation {
-  Formula formula;
-  int operands;
+using enum VectorOp;
+
+constexpr Operation kOperations[] = {
+    {kAdd, &kElementwise, 2, Formula::kAdd},
+    {kSub, &kElementwise, 2, Formula::kSub},
+    {kMul, &kElementwise, 2, Formula::kMul},
+    {kDiv, &kElementwise, 2, Formula::kDiv},
+    {kMax, &kElementwise, 2, Formula::kMax},
+    {kMin, &kElementwise, 2, Formula::kMin},
+    {kAdds, &kElementwise, 1, Formula::kAdd},
+    {kMuls, &kElementwise, 1, Formula::kMul},
+    {kMaxs, &kElementwise, 1, Formula::kMax},
+    {kMins, &kElementwise, 1, Formula::kMin},
+    {kDuplicate, &kElementwise, 0, Formula::kSecond},
+    {kCreateVecIndex, &kIndices},
+    {kCopy, &kElementwise, 1, Formula::kFirst},
+    {kAbs, &kElementwise, 1, Formula::kAbs},
+    {kRelu, &kElementwise, 1, Formula::kRelu},
+    {kExp, &kElementwise, 1, Formula::kExp},
+    {kLn, &kElementwise, 1, Formula::kLn},
+    {kSqrt, &kElementwise, 1, Formula::kSqrt},
+    {kRsqrt, &kElementwise, 1, Formula::kRsqrt},
+    {kReciprocal, &kElementwise, 1, Formula::kReciprocal},
+    {kNot, &kElementwise, 1, Formula::kNot},
+    {kLeakyRelu, &kElementwise, 1, Formula::kLeakyRelu},
+    {kAxpy, &kElementwise, 1, Formula::kMulAddDst},
+    {kShiftLeft, &kElementwise, 1, Formula::kShiftLeft},
+    {kShiftRight, &kElementwise, 1, Formula::kShiftRight},
+    {kShiftRightRounded, &kElementwise, 1, Formula::kShiftRightRounded},
+    {kAnd, &kElementwise, 2, Formula::kAnd},
+    {kOr, &kElementwise, 2, Formula::kOr},
+    {kAddRelu, &kElementwise, 2, Formula::kAddRelu},
+    {kSubRelu, &kElementwise, 2, Formula::kSubRelu},
+    {kMulAddDst, &kElementwise, 2, Formula::kMulAddDst},
+    {kFusedMulAdd, &kElementwise, 2, Formula::kFusedMulAdd},
+    {kMulAddRelu, &kElementwise, 2, Formula::kFusedMulAddRelu},
+    {kCast, &kConversion, 1},
+    {kCastDequant, &kConversion, 1},
+    {kAddDeqRelu, &kConversion, 2, Formula::kAdd},
+    {kAddReluCast, &kConversion, 2, Formula::kAddRelu},
+    {kSubReluCast, &kConversion, 2, Formula::kSubRelu},
+    {kMulCast, &kConversion, 2, Formula::kMul},
+    {kReduceSum, &kFullReduction, 1, Formula::kAdd},
+    {kReduceMax, &kFullReduction, 1, Formula::kMax},
+    {kReduceMin, &kFullReduction, 1, Formula::kMin},
+    {kWholeReduceSum, &kGroupReduction, 1, Formula::kAdd},
+    {kWholeReduceMax, &kGroupReduction, 1, Formula::kMax},
+    {kWholeReduceMin, &kGroupReduction, 1, Formula::kMin},
+    {kBlockReduceSum, &kGroupReduction, 1, Formula::kAdd},
+    {kBlockReduceMax, &kGroupReduction, 1, Formula::kMax},
+    {kBlockReduceMin, &kGroupReduction, 1, Formula::kMin},
+    {kPairReduceSum, &kGroupReduction, 1, Formula::kAdd},
+    {kCompare, &kComparison, 2},
+    {kCompares, &kComparison, 1},
+    {kSelect, &kSelection},
+    {kBrcb, &kBlockFill},
+    {kTranspose, &kTransposition},
+    {kGather, &kOffsetGather},
+    {kGatherb, &kOffsetGather},
+    {kGatherMask, &kPatternGather},
+    {kGetCmpMask, &kRegisterAccess},
+    {kSetCmpMask, &kRegisterAccess},
+    {kReadRegister, &kRegisterAccess},
 };
+static_assert(std::ranges::all_of(kOperations, [](const Operation& operation) {
+  return &operation == &kOperations[static_cast<int>(operation.op)];
+}));
 
-constexpr Operation kOperations[] = {{Formula::kAdd, 3}, {Formula::kSub, 3},   {Formula::kMul, 3},
-                                     {Formula::kDiv, 3}, {Formula::kMax, 3},   {Formula::kMin, 3},
-                                     {Formula::kAdd, 2}, {Formula::kMul, 2},   {Formula::kMax, 2},
-                                     {Formula::kMin, 2}, {Formula::kSecond, 1}};
+// The slow ways are functions of their own, to keep a Plan out of the fast ways' stack frames.
+[[gnu::noinline]] bool InspectPlanned(const Instruction& instruction, Extents& extents,
+                                      std::string& why) {
+  Plan plan(instruction, kOperations[instruction.op], why);
+  if (!plan.operation.family->prepare(plan)) {
+    why = fmt::format("{}: {}", Name(plan.operation.op), why);
+    return false;
+  }
+  for (int i = 0; i < kMaxOperands; ++i) {
+    extents[i] = plan.layouts[i].ExtentAt(SafeOffset(instruction.operands[i]));
+  }
+  return true;
+}
 
-Layout LayoutOf(const Instruction& instruction, int index) {
-  const Operand& operand = instruction.operands[index];
-  const int width = kRepeatBytes / SizeOf(operand.type);
-  return {.sweep = Sweep::Repeated(instruction.repeat, width, LaneSet(instruction.mask, width)),
-          .lane_bits = BitsOf(operand.type),
-          .block_step = operand.block_stride * kBlockBytes,
-          .repeat_step = operand.stride * kBlockBytes,
-          .read = index > 0,
-          .written = index == 0};
+[[gnu::noinline]] uint64_t ExecutePlanned(const Instruction& instruction, const Buffers& buffers,
+                                          Registers& registers) {
+  std::string why;
+  Plan plan(instruction, kOperations[instruction.op], why);
+  const Family& family = *plan.operation.family;
+  if (!family.prepare(plan) || plan.sweep.total() == 0) return 0;
+  return family.execute({plan, buffers, registers});
 }
 
 }  // namespace
 
 bool InspectVector(const Instruction& instruction, Extents& extents, std::string& why) {
-  if (instruction.op >= std::size(kOperations)) return Refuse(why, "op is unknown");
-  const Operation& operation = kOperations[instruction.op];
-  const DataType type = instruction.operands[0].type;
-  if (type > DataType::kFloat) return Refuse(why, "type {} is not allowed", Name(type));
+  if (instruction.op >= std::size(kOperations)) {
+    return Refuse(why, "op is {}; it must be below {}", instruction.op, std::size(kOperations));
+  }
   if (instruction.count < 0 || instruction.count > kMaxLength) {
-    return Refuse(why, "count is {}; it must be from 0 to {}", instruction.count, kMaxLength);
+    return Refuse(why, "{}: count is {}; it must be from 0 to {}",
+                  Name(kOperations[instruction.op].op), instruction.count, kMaxLength);
   }
-  for (int i = 0; i < operation.operands; ++i) {
-    const Operand& operand = instruction.operands[i];
-    if (operand.memory != Memory::UB) return Refuse(why, "operand {} must be in UB", i);
-    if (operand.type != type) return Refuse(why, "operand {} must have type {}", i, Name(type));
-    const int64_t offset = SafeOffset(operand);
-    if (instruction.Has(kMasked)) {
-      if (instruction.repeat > 4096 || operand.stride < 0 || operand.stride > 65535) {
-        return Refuse(why, "repeat must be at most 4096, and strides from 0 to 65535");
-      }
-      extents[i] = LayoutOf(instruction, i).ExtentAt(offset);
-    } else if (instruction.count > 0) {
-      extents[i] = {offset, offset + instruction.count * SizeOf(type), kBlockBytes, i > 0, i == 0};
-    }
-  }
-  return true;
+  return InspectSimple(instruction, kOperations[instruction.op], extents) ||
+         InspectPlanned(instruction, extents, why);
 }
 
-void TraceVector(const Instruction& instruction, int operand, const Buffers& /*buffers*/,
+void TraceVector(const Instruction& instruction, int operand, const Buffers& buffers,
                  std::vector<Range>& ranges) {
-  LayoutOf(instruction, operand).Trace(instruction.operands[operand].offset, ranges);
+  std::string why;
+  Plan plan(instruction, kOperations[instruction.op], why);
+  if (!plan.operation.family->prepare(plan)) return;
+  if (plan.layouts[operand].data_dependent) {
+    plan.operation.family->trace(plan, buffers, ranges);
+  } else {
+    plan.layouts[operand].Trace(instruction.operands[operand].offset, ranges);
+  }
 }
 
-uint64_t ExecuteVector(const Instruction& instruction, const Buffers& buffers) {
-  const Operation& operation = kOperations[instruction.op];
-  const DataType type = instruction.operands[0].type;
-  const Kernel kernel = BestKernels().Find(operation.formula, type);
-  const auto block = Broadcast(instruction.scalar, type);
-  const auto* scalar = reinterpret_cast<const std::byte*>(block.data());
-  const bool binary = operation.operands == 3;
-  if (!instruction.Has(kMasked)) {
-    if (instruction.count == 0) return 0;
-    RunKernel(kernel, AddressOf(instruction, buffers, 0),
-              AddressOf(instruction, buffers, operation.operands > 1 ? 1 : 0),
-              binary ? AddressOf(instruction, buffers, 2) : scalar, binary ? kBlockBytes : 0,
-              instruction.count * SizeOf(type));
-    return 0;
-  }
-  const Layout destination = LayoutOf(instruction, 0);
-  Stage stages[3];
-  for (int64_t repeat = 0; repeat < destination.sweep.repeats; ++repeat) {
-    for (int i = 1; i < operation.operands; ++i) {
-      LayoutOf(instruction, i).Load(AddressOf(instruction, buffers, i), repeat, stages[i]);
-    }
-    RunKernel(kernel, stages[0].bytes, stages[1].bytes, binary ? stages[2].bytes : scalar,
-              binary ? kBlockBytes : 0, kRepeatBytes);
-    destination.Store(stages[0], repeat, AddressOf(instruction, buffers, 0));
-  }
-  return 0;
+uint64_t ExecuteVector(const Instruction& instruction, const Buffers& buffers,
+                       Registers& registers) {
+  if (ExecuteSimple(instruction, kOperations[instruction.op], buffers)) return 0;
+  return ExecutePlanned(instruction, buffers, registers);
 }
 
 }  // namespace vnpu::compute

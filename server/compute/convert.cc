@@ -1,0 +1,113 @@
+// Cast, and the operations that end in one.
+#include <algorithm>
+
+#include "server/compute/elements.h"
+#include "server/compute/family.h"
+#include "server/compute/formulas.h"
+
+namespace vnpu::compute {
+namespace {
+
+bool IsScaled(VectorOp op) { return op == VectorOp::kCastDequant || op == VectorOp::kAddDeqRelu; }
+
+bool CheckTypes(const Plan& plan) {
+  using enum DataType;
+  if (IsScaled(plan.operation.op)) return plan.CheckType(0, {kHalf}) && plan.CheckType(1, {kInt32});
+  if (plan.operation.op != VectorOp::kCast) {
+    return plan.CheckType(0, {kInt8, kUint8, kHalf}) && plan.CheckType(1, {kInt16, kHalf, kFloat});
+  }
+  EnumSet<DataType> types = kNumberTypes;
+  types.Add(kInt4);
+  if (!plan.CheckType(0, types) || !plan.CheckType(1, types)) return false;
+  return SizeOf(plan.TypeOf(0)) < 8 || SizeOf(plan.TypeOf(1)) < 8 ||
+         Refuse(plan.why, "at most one operand may have a 64-bit type");
+}
+
+bool Prepare(Plan& plan) {
+  const bool binary = plan.operation.sources == 2;
+  if (!plan.CheckOperands(binary ? EnumSet<int>{0, 1, 2} : EnumSet<int>{0, 1}) ||
+      !CheckTypes(plan) || (binary && !plan.CheckSameType(2, 1)) ||
+      !plan.CheckMode(Rounding::kOdd) ||
+      !plan.ChooseLanes(std::ranges::max(plan.TypeOf(0), plan.TypeOf(1), {}, BitsOf))) {
+    return false;
+  }
+  plan.Write(0, plan.Strided(0));
+  for (int i = 1; i <= plan.operation.sources; ++i) plan.Read(i, plan.Strided(i));
+  return true;
+}
+
+// Null if the general way must be taken.
+Converter FindConverter(const Plan& plan) {
+  using enum DataType;
+  if (plan.operation.op != VectorOp::kCast) return nullptr;
+  const Kernels& kernels = BestKernels();
+  const DataType to = plan.TypeOf(0);
+  const DataType from = plan.TypeOf(1);
+  if (to == kFloat && from == kHalf) return kernels.half_to_float;
+  if (to == kFloat && from == kBfloat16) return kernels.bfloat16_to_float;
+  if (from != kFloat || static_cast<Rounding>(plan.instruction.mode) > Rounding::kRint) {
+    return nullptr;
+  }
+  if (to == kHalf) return kernels.float_to_half;
+  return to == kBfloat16 ? kernels.float_to_bfloat16 : nullptr;
+}
+
+double Combine(Formula formula, double a, double b) {
+  if (formula == Formula::kAdd) return a + b;
+  if (formula == Formula::kAddRelu) return Apply<Formula::kAddRelu>(0.0, a, b);
+  return formula == Formula::kSubRelu ? Apply<Formula::kSubRelu>(0.0, a, b) : a * b;
+}
+
+void ConvertRepeat(const Plan& plan, const Stage (&sources)[2], Stage& result) {
+  const int width = plan.sweep.width;
+  const DataType from = plan.TypeOf(1);
+  const auto rounding = static_cast<Rounding>(plan.instruction.mode);
+  double values[kMaxLanes];
+  Widen(sources[0].bytes, from, width, values);
+  if (plan.operation.sources == 2) {
+    double others[kMaxLanes];
+    Widen(sources[1].bytes, from, width, others);
+    for (int i = 0; i < width; ++i)
+      values[i] = Combine(plan.operation.formula, values[i], others[i]);
+  }
+  if (IsScaled(plan.operation.op)) {
+    const double scale = Widen(plan.instruction.scalar, DataType::kHalf);
+    for (int i = 0; i < width; ++i) {
+      values[i] *= scale;
+      if (plan.operation.op == VectorOp::kAddDeqRelu) values[i] = Larger(values[i], 0.0);
+    }
+  } else if (plan.operation.op == VectorOp::kCast && from == plan.TypeOf(0) &&
+             rounding != Rounding::kNone) {
+    for (int i = 0; i < width; ++i) values[i] = RoundToInteger(values[i], rounding);
+  }
+  Narrow(values, width, plan.TypeOf(0), rounding, result.bytes);
+}
+
+uint64_t Execute(const Run& run) {
+  const Plan& plan = run.plan;
+  const Converter converter = FindConverter(plan);
+  const int groups = plan.sweep.width / kGroupLanes;
+  int64_t repeat = 0;
+  if (converter != nullptr && !plan.instruction.Has(kMasked)) {
+    repeat = plan.sweep.repeats - 1;
+    converter(run.AddressOf(0), run.AddressOf(1), repeat * groups);
+  }
+  Stage sources[2];
+  Stage result;
+  for (; repeat < plan.sweep.repeats; ++repeat) {
+    for (int i = 0; i < plan.operation.sources; ++i) run.Load(i + 1, repeat, sources[i]);
+    if (converter != nullptr) {
+      converter(result.bytes, sources[0].bytes, groups);
+    } else {
+      ConvertRepeat(plan, sources, result);
+    }
+    run.Store(result, repeat);
+  }
+  return 0;
+}
+
+}  // namespace
+
+const Family kConversion = {Prepare, Execute};
+
+}  // namespace vnpu::compute

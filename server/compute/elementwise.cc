@@ -1,0 +1,122 @@
+// Operations that are one Formula, applied lane by lane.
+#include "server/compute/elementwise.h"
+
+namespace vnpu::compute {
+namespace {
+
+bool IsSimple(const Instruction& instruction, const Operation& operation) {
+  return operation.family == &kElementwise && !instruction.Has(kMasked) && instruction.count > 0 &&
+         instruction.operands[0].type == instruction.operands[operation.sources].type;
+}
+
+// Axpy and MulAddDst may add products of halves to floats.
+bool Widens(const Plan& plan) {
+  return plan.operation.formula == Formula::kMulAddDst && plan.TypeOf(0) == DataType::kFloat &&
+         plan.TypeOf(1) == DataType::kHalf;
+}
+
+EnumSet<DataType> TypesOf(Formula formula) {
+  EnumSet<DataType> types;
+  for (int i = 0; i < kDataTypes; ++i) {
+    const auto type = static_cast<DataType>(i);
+    if (BestKernels().Find(formula, type) != nullptr) types.Add(type);
+  }
+  return types;
+}
+
+bool Prepare(Plan& plan) {
+  const Instruction& instruction = plan.instruction;
+  const int sources = plan.operation.sources;
+  EnumSet<int> operands;
+  for (int i = 0; i <= sources; ++i) operands.Add(i);
+  if (!plan.CheckOperands(operands) || !plan.CheckType(0, TypesOf(plan.operation.formula))) {
+    return false;
+  }
+  const bool in_rows =
+      plan.operation.op == VectorOp::kCopy && instruction.Has(kMasked) && instruction.count > 0;
+  if (!(in_rows ? plan.ChooseRows(plan.TypeOf(0)) : plan.ChooseLanes(plan.TypeOf(0)))) return false;
+  for (int i = 1; i <= sources; ++i) {
+    if (!plan.CheckSameType(i, Widens(plan) ? 1 : 0)) return false;
+    plan.Read(i, plan.Strided(i));
+  }
+  plan.Write(0, plan.Strided(0));
+  plan.layouts[0].read = ReadsDestination(plan.operation.formula);
+  return true;
+}
+
+Stage HalvesAsFloats(const Stage& halves) {
+  Stage floats;
+  BestKernels().half_to_float(floats.bytes, halves.bytes,
+                              kRepeatBytes / sizeof(float) / kGroupLanes);
+  return floats;
+}
+
+// As on the hardware, each repeat is read in full before it is written, and sees earlier repeats.
+uint64_t Execute(const Run& run) {
+  const Plan& plan = run.plan;
+  const Kernel kernel = BestKernels().Find(plan.operation.formula, plan.TypeOf(0));
+  const int sources = plan.operation.sources;
+  Stage stages[3];
+  if (sources < 2) stages[2] = Stage::Filled(plan.instruction.scalar, plan.TypeOf(sources));
+  for (int64_t repeat = 0; repeat < plan.sweep.total(); ++repeat) {
+    for (int i = plan.layouts[0].read ? 0 : 1; i <= sources; ++i) run.Load(i, repeat, stages[i]);
+    if (Widens(plan)) {
+      kernel(stages[0].bytes, HalvesAsFloats(stages[1]).bytes, HalvesAsFloats(stages[2]).bytes,
+             kBlockBytes, kRepeatBlocks);
+    } else {
+      kernel(stages[0].bytes, stages[1].bytes, stages[2].bytes, kBlockBytes, kRepeatBlocks);
+    }
+    run.Store(stages[0], repeat);
+  }
+  return 0;
+}
+
+}  // namespace
+
+const Family kElementwise = {Prepare, Execute};
+
+bool InspectSimple(const Instruction& instruction, const Operation& operation, Extents& extents) {
+  const DataType type = instruction.operands[0].type;
+  if (!IsSimple(instruction, operation) || type >= DataType::kInt4 ||
+      BestKernels().Find(operation.formula, type) == nullptr) {
+    return false;
+  }
+  for (int i = 0; i < kMaxOperands; ++i) {
+    const Operand& operand = instruction.operands[i];
+    if (i > operation.sources
+            ? operand.memory != Memory::kNone
+            : operand.memory != Memory::UB || operand.type != type || operand.stride >> 16 != 0) {
+      return false;
+    }
+  }
+  const int64_t bytes = instruction.count * SizeOf(type);
+  for (int i = 0; i <= operation.sources; ++i) {
+    Extent& extent = extents[i];
+    extent.begin = SafeOffset(instruction.operands[i]);
+    extent.end = extent.begin + bytes;
+    extent.alignment = kBlockBytes;
+    extent.read = true;
+  }
+  extents[0].read = ReadsDestination(operation.formula);
+  extents[0].written = true;
+  return true;
+}
+
+bool ExecuteSimple(const Instruction& instruction, const Operation& operation,
+                   const Buffers& buffers) {
+  if (!IsSimple(instruction, operation)) return false;
+  const DataType type = instruction.operands[0].type;
+  const Kernel kernel = BestKernels().Find(operation.formula, type);
+  const int64_t bytes = instruction.count * SizeOf(type);
+  std::byte* d = AddressOf(instruction, buffers, 0);
+  const std::byte* a = operation.sources > 0 ? AddressOf(instruction, buffers, 1) : d;
+  if (operation.sources == 2) {
+    RunKernel(kernel, d, a, AddressOf(instruction, buffers, 2), kBlockBytes, bytes);
+  } else {
+    const auto block = Broadcast(instruction.scalar, type);
+    RunKernel(kernel, d, a, reinterpret_cast<const std::byte*>(block.data()), 0, bytes);
+  }
+  return true;
+}
+
+}  // namespace vnpu::compute

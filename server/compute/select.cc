@@ -1,0 +1,177 @@
+// Comparisons, which give a bit for each lane, selections by such bits, and the registers.
+
+#include <cstring>
+#include <type_traits>
+
+#include "server/compute/elements.h"
+#include "server/compute/family.h"
+
+namespace vnpu::compute {
+namespace {
+
+constexpr int kRegisterBytes = sizeof(Registers::compare);
+
+// The register has a bit for each of 128 lanes.
+bool CheckFitsRegister(const Plan& plan) {
+  return plan.sweep.width <= 8 * kRegisterBytes ||
+         Refuse(plan.why, "the compare register is too small for 8-bit types");
+}
+
+bool PrepareComparison(Plan& plan) {
+  const bool binary = plan.operation.sources == 2;
+  if (!plan.CheckOperands(binary ? EnumSet<int>{1, 2} : EnumSet<int>{1}, {0}) ||
+      !plan.CheckType(1, kNumberTypes) || (binary && !plan.CheckSameType(2, 1)) ||
+      !plan.CheckMode(Comparison::kNE) || !plan.ChooseLanes(plan.TypeOf(1))) {
+    return false;
+  }
+  for (int i = 1; i <= plan.operation.sources; ++i) plan.Read(i, plan.Strided(i));
+  if (!plan.Has(0)) return CheckFitsRegister(plan);
+  plan.Write(0, Layout::Packed(plan.sweep, 1));
+  return true;
+}
+
+template <typename T>
+bool Holds(Comparison comparison, T a, T b) {
+  switch (comparison) {
+    case Comparison::kLT:
+      return a < b;
+    case Comparison::kGT:
+      return a > b;
+    case Comparison::kEQ:
+      return a == b;
+    case Comparison::kLE:
+      return a <= b;
+    case Comparison::kGE:
+      return a >= b;
+    default:
+      return a != b;
+  }
+}
+
+// T is double, or the type itself where a double cannot hold it.
+template <typename T>
+Stage CompareRepeat(const Plan& plan, int64_t repeat, const Stage (&sources)[2]) {
+  T values[2][kMaxLanes];
+  for (int i = 0; i < 2; ++i) {
+    if constexpr (std::is_same_v<T, double>) {
+      Widen(sources[i].bytes, plan.TypeOf(1), plan.sweep.width, values[i]);
+    } else {
+      std::memcpy(values[i], sources[i].bytes, kRepeatBytes);
+    }
+  }
+  const auto comparison = static_cast<Comparison>(plan.instruction.mode);
+  Stage bits;
+  plan.sweep.LanesOf(repeat).ForEach([&](int lane) {
+    const bool holds = Holds(comparison, values[0][lane], values[1][lane]);
+    bits.bytes[lane / 8] |= static_cast<std::byte>(holds) << lane % 8;
+  });
+  return bits;
+}
+
+uint64_t ExecuteComparison(const Run& run) {
+  const Plan& plan = run.plan;
+  auto* compare = CompareRepeat<double>;
+  if (plan.TypeOf(1) == DataType::kInt64) compare = CompareRepeat<int64_t>;
+  if (plan.TypeOf(1) == DataType::kUint64) compare = CompareRepeat<uint64_t>;
+  Stage sources[2] = {{}, Stage::Filled(plan.instruction.scalar, plan.TypeOf(1))};
+  for (int64_t repeat = 0; repeat < plan.sweep.repeats; ++repeat) {
+    for (int i = 0; i < plan.operation.sources; ++i) run.Load(i + 1, repeat, sources[i]);
+    const Stage bits = compare(plan, repeat, sources);
+    if (plan.Has(0)) {
+      run.Store(bits, repeat);
+    } else {
+      std::memcpy(run.registers.compare, bits.bytes, kRegisterBytes);
+    }
+  }
+  return 0;
+}
+
+bool PrepareSelection(Plan& plan) {
+  if (!plan.CheckMode(Selection::kRegisterScalar)) return false;
+  const auto selection = static_cast<Selection>(plan.instruction.mode);
+  const bool same_bits = selection == Selection::kSameBits;
+  const bool binary = same_bits || selection == Selection::kTensor;
+  EnumSet<int> required = {0, 2};
+  if (!same_bits) required.Add(1);
+  if (binary) required.Add(3);
+  if (!plan.CheckOperands(required, {1}) || !plan.CheckType(0, kNumberTypes) ||
+      !plan.CheckSameType(2, 0) || (binary && !plan.CheckSameType(3, 0)) ||
+      !plan.ChooseLanes(plan.TypeOf(0))) {
+    return false;
+  }
+  plan.Write(0, plan.Strided(0));
+  plan.Read(2, plan.Strided(2));
+  if (binary) plan.Read(3, plan.Strided(3));
+  if (!plan.Has(1)) return CheckFitsRegister(plan);
+  plan.Read(1, Layout::Packed(plan.sweep, 1));
+  if (same_bits) plan.layouts[1].repeat_step = 0;
+  return true;
+}
+
+template <typename T>
+void Blend(const Stage& bits, const Stage& other, Stage& chosen) {
+  for (int lane = 0; lane < kRepeatBytes / int{sizeof(T)}; ++lane) {
+    const Stage& from = bits.Bit(lane) ? chosen : other;
+    std::memmove(chosen.bytes + lane * sizeof(T), from.bytes + lane * sizeof(T), sizeof(T));
+  }
+}
+
+uint64_t ExecuteSelection(const Run& run) {
+  const Plan& plan = run.plan;
+  const int size = SizeOf(plan.TypeOf(0));
+  auto* blend = size == 1 ? Blend<uint8_t> : Blend<uint16_t>;
+  if (size > 2) blend = size == 4 ? Blend<uint32_t> : Blend<uint64_t>;
+  const bool from_register =
+      static_cast<Selection>(plan.instruction.mode) == Selection::kRegisterScalar;
+  Stage other = Stage::Filled(from_register ? run.registers.compare[0] : plan.instruction.scalar,
+                              plan.TypeOf(0));
+  Stage chosen;
+  Stage bits;
+  std::memcpy(bits.bytes, run.registers.compare, kRegisterBytes);
+  for (int64_t repeat = 0; repeat < plan.sweep.repeats; ++repeat) {
+    if (plan.Has(1)) run.Load(1, repeat, bits);
+    run.Load(2, repeat, chosen);
+    if (plan.Has(3)) run.Load(3, repeat, other);
+    blend(bits, other, chosen);
+    run.Store(chosen, repeat);
+  }
+  return 0;
+}
+
+bool PrepareRegisterAccess(Plan& plan) {
+  Layout layout = Layout::Bytes(kRegisterBytes);
+  layout.alignment = kRegisterBytes;
+  plan.sweep = layout.sweep;
+  if (plan.operation.op == VectorOp::kGetCmpMask) {
+    plan.Write(0, layout);
+    return plan.CheckOperands({0});
+  }
+  if (plan.operation.op == VectorOp::kSetCmpMask) {
+    plan.Read(1, layout);
+    return plan.CheckOperands({1});
+  }
+  return plan.CheckOperands({}) && plan.CheckMode(VectorRegister::kExtremeIndex);
+}
+
+uint64_t ExecuteRegisterAccess(const Run& run) {
+  Registers& registers = run.registers;
+  if (run.plan.operation.op == VectorOp::kReadRegister) {
+    const uint64_t values[] = {registers.compare[0], registers.compare[1], registers.sum,
+                               registers.extreme, registers.extreme_index};
+    return values[run.plan.instruction.mode];
+  }
+  if (run.plan.operation.op == VectorOp::kGetCmpMask) {
+    std::memcpy(run.AddressOf(0), registers.compare, kRegisterBytes);
+  } else {
+    std::memcpy(registers.compare, run.AddressOf(1), kRegisterBytes);
+  }
+  return 0;
+}
+
+}  // namespace
+
+const Family kComparison = {PrepareComparison, ExecuteComparison};
+const Family kSelection = {PrepareSelection, ExecuteSelection};
+const Family kRegisterAccess = {PrepareRegisterAccess, ExecuteRegisterAccess};
+
+}  // namespace vnpu::compute
