@@ -15,3 +15,5 @@ vnpu_library(compute
 target_link_libraries(vnpu_compute PUBLIC vnpu::common PRIVATE fmt::fmt)
 # No fused multiply-add, so that every CPU rounds alike. The other two let loops vectorise.
 target_compile_options(vnpu_compute PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# At -O2, GCC vectorises only loops of a known length.
+set_source_files_properties(elements.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -37,15 +37,15 @@ bool Prepare(Plan& plan) {
 }
 
 // Null if the general way must be taken.
-Converter FindConverter(const Plan& plan) {
+Converter FindConverter(const Instruction& instruction) {
   using enum DataType;
-  if (plan.operation.op != VectorOp::kCast) return nullptr;
+  if (!instruction.Is(Kind::kVector, VectorOp::kCast)) return nullptr;
   const Kernels& kernels = BestKernels();
-  const DataType to = plan.TypeOf(0);
-  const DataType from = plan.TypeOf(1);
+  const DataType to = instruction.operands[0].type;
+  const DataType from = instruction.operands[1].type;
   if (to == kFloat && from == kHalf) return kernels.half_to_float;
   if (to == kFloat && from == kBfloat16) return kernels.bfloat16_to_float;
-  if (from != kFloat || static_cast<Rounding>(plan.instruction.mode) > Rounding::kRint) {
+  if (from != kFloat || static_cast<Rounding>(instruction.mode) > Rounding::kRint) {
     return nullptr;
   }
   if (to == kHalf) return kernels.float_to_half;
@@ -78,14 +78,14 @@ void ConvertRepeat(const Plan& plan, const Stage (&sources)[2], Stage& result) {
     }
   } else if (plan.operation.op == VectorOp::kCast && from == plan.TypeOf(0) &&
              rounding != Rounding::kNone) {
-    for (int i = 0; i < width; ++i) values[i] = RoundToInteger(values[i], rounding);
+    RoundToIntegers({values, values + width}, rounding);
   }
-  Narrow(values, width, plan.TypeOf(0), rounding, result.bytes);
+  Narrow({values, values + width}, plan.TypeOf(0), rounding, result.bytes);
 }
 
 uint64_t Execute(const Run& run) {
   const Plan& plan = run.plan;
-  const Converter converter = FindConverter(plan);
+  const Converter converter = FindConverter(plan.instruction);
   const int groups = plan.sweep.width / kGroupLanes;
   int64_t repeat = 0;
   if (converter != nullptr && !plan.instruction.Has(kMasked)) {
@@ -106,8 +106,26 @@ uint64_t Execute(const Run& run) {
   return 0;
 }
 
+bool InspectCounted(const Instruction& instruction, const Operation& /*operation*/,
+                    Extents& extents) {
+  if (FindConverter(instruction) == nullptr || !HasPlainOperands(instruction, 2) ||
+      static_cast<Rounding>(instruction.mode) > Rounding::kOdd)
+    return false;
+  SetCountedExtents(instruction, 2, extents);
+  return true;
+}
+
+bool ExecuteCounted(const Instruction& instruction, const Operation& /*operation*/,
+                    const Buffers& buffers) {
+  const Converter converter = FindConverter(instruction);
+  if (converter == nullptr || instruction.count % kGroupLanes != 0) return false;
+  converter(AddressOf(instruction, buffers, 0), AddressOf(instruction, buffers, 1),
+            instruction.count / kGroupLanes);
+  return true;
+}
+
 }  // namespace
 
-const Family kConversion = {Prepare, Execute};
+const Family kConversion = {Prepare, Execute, nullptr, InspectCounted, ExecuteCounted};
 
 }  // namespace vnpu::compute

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "server/compute/floats.h"
+#include "server/compute/layout.h"
 
 namespace vnpu::compute {
 namespace {
@@ -35,81 +36,113 @@ double SignedToOdd(int64_t value) {
   return value < 0 ? -UnsignedToOdd(0 - static_cast<uint64_t>(value)) : UnsignedToOdd(value);
 }
 
+// Each step below is a loop of its own over a repeat, without branches, so that it vectorises.
+
+double Nearest(double magnitude) { return magnitude + 0x1p52 - 0x1p52; }
+
+double Floor(double magnitude) {
+  const double nearest = Nearest(magnitude);
+  return nearest - (nearest > magnitude ? 1.0 : 0.0);
+}
+
+// round(magnitude, value) gives the result's magnitude. It is used only if there can be a fraction.
+template <typename Round>
+void RoundEach(std::span<double> values, Round round) {
+  for (double& value : values) {
+    const double magnitude = std::abs(value);
+    const double rounded = round(magnitude, value);
+    value = std::copysign(magnitude < 0x1p52 ? rounded : magnitude, value);
+  }
+}
+
+// Truncates, then steps away from zero if away(whole, fraction, value).
+template <typename Away>
+void RoundAwayIf(std::span<double> values, Away away) {
+  RoundEach(values, [=](double magnitude, double value) {
+    const double whole = Floor(magnitude);
+    return whole + (away(whole, magnitude - whole, value) ? 1.0 : 0.0);
+  });
+}
+
 template <typename Convert>
-void NarrowEach(const double* values, int count, std::byte* elements, Convert convert) {
-  for (int i = 0; i < count; ++i) {
+void NarrowEach(std::span<const double> values, std::byte* elements, Convert convert) {
+  for (size_t i = 0; i < values.size(); ++i) {
     const auto element = convert(values[i]);
     std::memcpy(elements + i * sizeof(element), &element, sizeof(element));
   }
 }
 
 template <typename T>
-T ToInteger(double value, Rounding rounding) {
+T Saturate(double value) {
   using Limits = std::numeric_limits<T>;
-  if (std::isnan(value)) return 0;
-  value = RoundToInteger(value, rounding);
-  if (value >= static_cast<double>(Limits::max())) return Limits::max();
-  return value <= static_cast<double>(Limits::min()) ? Limits::min() : static_cast<T>(value);
+  constexpr auto kLowest = static_cast<double>(Limits::min());
+  constexpr auto kHighest = static_cast<double>(Limits::max());
+  // For 64 bits, kHighest has been rounded up and out of range.
+  if (sizeof(T) == 8 && value >= kHighest) return Limits::max();
+  return static_cast<T>(value != value ? 0 : std::min(std::max(value, kLowest), kHighest));
 }
 
 template <typename T>
-void NarrowIntegers(const double* values, int count, Rounding rounding, std::byte* elements) {
-  NarrowEach(values, count, elements, [=](double value) { return ToInteger<T>(value, rounding); });
+void NarrowIntegers(std::span<double> values, Rounding rounding, std::byte* elements) {
+  RoundToIntegers(values, rounding);
+  NarrowEach(values, elements, [](double value) { return Saturate<T>(value); });
 }
 
 struct FloatFormat {
   int digits;
-  int least_exponent;  // Of a normal number.
+  double least_normal;
   double largest;
-
-  // To a value of the format, which a float holds exactly.
-  float Round(double value, Rounding rounding) const {
-    if (!std::isfinite(value)) return Canonical(static_cast<float>(value));
-    const int exponent = static_cast<int>(std::bit_cast<uint64_t>(value) >> 52 & 0x7ff) - 1023;
-    const int last_place = std::max(exponent, least_exponent) - (digits - 1);
-    const double units = RoundToInteger(value * PowerOfTwo(-last_place), rounding);
-    return static_cast<float>(std::clamp(units * PowerOfTwo(last_place), -largest, largest));
-  }
-
-  static double PowerOfTwo(int exponent) {
-    return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
-  }
 };
 
-constexpr FloatFormat kHalfFormat = {11, -14, 0x1.ffcp15};
-constexpr FloatFormat kBfloat16Format = {8, -126, 0x1.fep127};
-constexpr FloatFormat kFloatFormat = {24, -126, 0x1.fffffep127};
+constexpr FloatFormat kHalfFormat = {11, 0x1p-14, 0x1.ffcp15};
+constexpr FloatFormat kBfloat16Format = {8, 0x1p-126, 0x1.fep127};
+constexpr FloatFormat kFloatFormat = {24, 0x1p-126, 0x1.fffffep127};
+
+// Writes floats that `format` holds exactly.
+void RoundToFormat(std::span<double> values, const FloatFormat& format, Rounding rounding,
+                   std::byte* floats) {
+  constexpr uint64_t kExponent = uint64_t{0x7ff} << 52;
+  const double epsilon = 1.0 / (1 << (format.digits - 1));
+  double last_places[kMaxLanes];
+  for (size_t i = 0; i < values.size(); ++i) {
+    const double magnitude = std::abs(values[i]);
+    const double bounded = magnitude < HUGE_VAL ? std::min(magnitude, format.largest) : magnitude;
+    const auto power = std::bit_cast<double>(std::bit_cast<uint64_t>(bounded) & kExponent);
+    last_places[i] = std::min(std::max(power, format.least_normal), 0x1p127) * epsilon;
+    values[i] = std::copysign(bounded, values[i]) / last_places[i];
+  }
+  RoundToIntegers(values, rounding);
+  for (size_t i = 0; i < values.size(); ++i) values[i] *= last_places[i];
+  NarrowEach(values, floats, [](double value) { return Canonical(static_cast<float>(value)); });
+}
+
+void NarrowTo16Bits(std::span<double> values, const FloatFormat& format, Rounding rounding,
+                    Converter pack, std::byte* elements) {
+  std::byte floats[kMaxLanes * sizeof(float)];
+  RoundToFormat(values, format, rounding, floats);
+  pack(elements, floats, std::ssize(values) / kGroupLanes);
+}
 
 }  // namespace
 
-double RoundToInteger(double value, Rounding rounding) {
-  const double magnitude = std::abs(value);
-  if (!(magnitude < 0x1p52)) return value;
-  const auto whole = static_cast<int64_t>(magnitude);
-  const double rest = magnitude - static_cast<double>(whole);
-  const bool odd = (whole & 1) != 0;
-  bool away = false;
+void RoundToIntegers(std::span<double> values, Rounding rounding) {
   switch (rounding) {
     case Rounding::kNone:
     case Rounding::kRint:
-      away = (rest > 0.5) | ((rest == 0.5) & odd);
-      break;
-    case Rounding::kFloor:
-      away = (rest > 0) & (value < 0);
-      break;
-    case Rounding::kCeil:
-      away = (rest > 0) & (value > 0);
-      break;
-    case Rounding::kRound:
-      away = rest >= 0.5;
-      break;
+      return RoundEach(values, [](double magnitude, double) { return Nearest(magnitude); });
     case Rounding::kTrunc:
-      break;
+      return RoundEach(values, [](double magnitude, double) { return Floor(magnitude); });
+    case Rounding::kFloor:
+      return RoundAwayIf(values, [](double, double rest, double x) { return rest > 0 && x < 0; });
+    case Rounding::kCeil:
+      return RoundAwayIf(values, [](double, double rest, double x) { return rest > 0 && x > 0; });
+    case Rounding::kRound:
+      return RoundAwayIf(values, [](double, double rest, double) { return rest >= 0.5; });
     case Rounding::kOdd:
-      away = (rest > 0) & !odd;
-      break;
+      return RoundAwayIf(values, [](double whole, double rest, double) {
+        return rest > 0 && 2 * Nearest(whole / 2) == whole;
+      });
   }
-  return std::copysign(static_cast<double>(whole + (away ? 1 : 0)), value);
 }
 
 void Widen(const std::byte* elements, DataType type, int count, double* values) {
@@ -131,6 +164,11 @@ void Widen(const std::byte* elements, DataType type, int count, double* values) 
     case DataType::kInt64:
       return WidenEach<int64_t>(elements, count, values, SignedToOdd);
     case DataType::kHalf:
+      if (count % kGroupLanes == 0) {
+        std::byte floats[kMaxLanes * sizeof(float)];
+        BestKernels().half_to_float(floats, elements, count / kGroupLanes);
+        return WidenEach<float>(floats, count, values);
+      }
       return WidenEach<uint16_t>(elements, count, values, HalfToFloat);
     case DataType::kBfloat16:
       return WidenEach<uint16_t>(elements, count, values, Bfloat16ToFloat);
@@ -151,43 +189,40 @@ double Widen(uint64_t bits, DataType type) {
   return value;
 }
 
-void Narrow(const double* values, int count, DataType type, Rounding rounding,
-            std::byte* elements) {
+void Narrow(std::span<double> values, DataType type, Rounding rounding, std::byte* elements) {
   switch (type) {
     case DataType::kUint8:
-      return NarrowIntegers<uint8_t>(values, count, rounding, elements);
+      return NarrowIntegers<uint8_t>(values, rounding, elements);
     case DataType::kInt8:
-      return NarrowIntegers<int8_t>(values, count, rounding, elements);
+      return NarrowIntegers<int8_t>(values, rounding, elements);
     case DataType::kUint16:
-      return NarrowIntegers<uint16_t>(values, count, rounding, elements);
+      return NarrowIntegers<uint16_t>(values, rounding, elements);
     case DataType::kInt16:
-      return NarrowIntegers<int16_t>(values, count, rounding, elements);
+      return NarrowIntegers<int16_t>(values, rounding, elements);
     case DataType::kUint32:
-      return NarrowIntegers<uint32_t>(values, count, rounding, elements);
+      return NarrowIntegers<uint32_t>(values, rounding, elements);
     case DataType::kInt32:
-      return NarrowIntegers<int32_t>(values, count, rounding, elements);
+      return NarrowIntegers<int32_t>(values, rounding, elements);
     case DataType::kUint64:
-      return NarrowIntegers<uint64_t>(values, count, rounding, elements);
+      return NarrowIntegers<uint64_t>(values, rounding, elements);
     case DataType::kInt64:
-      return NarrowIntegers<int64_t>(values, count, rounding, elements);
+      return NarrowIntegers<int64_t>(values, rounding, elements);
     case DataType::kHalf:
-      return NarrowEach(values, count, elements, [=](double value) {
-        return FloatToHalf(kHalfFormat.Round(value, rounding));
-      });
+      return NarrowTo16Bits(values, kHalfFormat, rounding, BestKernels().float_to_half, elements);
     case DataType::kBfloat16:
-      return NarrowEach(values, count, elements, [=](double value) {
-        return FloatToBfloat16(kBfloat16Format.Round(value, rounding));
-      });
+      return NarrowTo16Bits(values, kBfloat16Format, rounding, BestKernels().float_to_bfloat16,
+                            elements);
     case DataType::kFloat:
-      return NarrowEach(values, count, elements,
-                        [=](double value) { return kFloatFormat.Round(value, rounding); });
+      return RoundToFormat(values, kFloatFormat, rounding, elements);
     case DataType::kDouble:
-      return NarrowEach(values, count, elements, [](double value) { return value; });
+      return NarrowEach(values, elements, [](double value) { return value; });
     case DataType::kInt4:
-      for (int i = 0; i < count; ++i) {
-        const auto nibble = static_cast<std::byte>(
-            std::clamp<int>(ToInteger<int8_t>(values[i], rounding), -8, 7) & 15);
-        elements[i / 2] = i % 2 == 0 ? nibble : elements[i / 2] | nibble << 4;
+      RoundToIntegers(values, rounding);
+      for (size_t i = 0; i < values.size(); i += 2) {
+        const auto nibble = [](double value) {
+          return std::clamp<int>(Saturate<int8_t>(value), -8, 7) & 15;
+        };
+        elements[i / 2] = static_cast<std::byte>(nibble(values[i]) | nibble(values[i + 1]) << 4);
       }
   }
 }

@@ -1,12 +1,11 @@
 // Operations that are one Formula, applied lane by lane.
-#include "server/compute/elementwise.h"
+#include "server/compute/family.h"
 
 namespace vnpu::compute {
 namespace {
 
-bool IsSimple(const Instruction& instruction, const Operation& operation) {
-  return operation.family == &kElementwise && !instruction.Has(kMasked) && instruction.count > 0 &&
-         instruction.operands[0].type == instruction.operands[operation.sources].type;
+bool ReadsDestination(Formula formula) {
+  return formula >= Formula::kMulAddDst && formula <= Formula::kFusedMulAddRelu;
 }
 
 // Axpy and MulAddDst may add products of halves to floats.
@@ -71,41 +70,24 @@ uint64_t Execute(const Run& run) {
   return 0;
 }
 
-}  // namespace
-
-const Family kElementwise = {Prepare, Execute};
-
-bool InspectSimple(const Instruction& instruction, const Operation& operation, Extents& extents) {
+bool InspectCounted(const Instruction& instruction, const Operation& operation, Extents& extents) {
   const DataType type = instruction.operands[0].type;
-  if (!IsSimple(instruction, operation) || type >= DataType::kInt4 ||
-      BestKernels().Find(operation.formula, type) == nullptr) {
+  const int used = 1 + operation.sources;
+  if (!HasPlainOperands(instruction, used) ||
+      BestKernels().Find(operation.formula, type) == nullptr)
     return false;
+  for (int i = 1; i < used; ++i) {
+    if (instruction.operands[i].type != type) return false;
   }
-  for (int i = 0; i < kMaxOperands; ++i) {
-    const Operand& operand = instruction.operands[i];
-    if (i > operation.sources
-            ? operand.memory != Memory::kNone
-            : operand.memory != Memory::UB || operand.type != type || operand.stride >> 16 != 0) {
-      return false;
-    }
-  }
-  const int64_t bytes = instruction.count * SizeOf(type);
-  for (int i = 0; i <= operation.sources; ++i) {
-    Extent& extent = extents[i];
-    extent.begin = SafeOffset(instruction.operands[i]);
-    extent.end = extent.begin + bytes;
-    extent.alignment = kBlockBytes;
-    extent.read = true;
-  }
+  SetCountedExtents(instruction, used, extents);
   extents[0].read = ReadsDestination(operation.formula);
-  extents[0].written = true;
   return true;
 }
 
-bool ExecuteSimple(const Instruction& instruction, const Operation& operation,
-                   const Buffers& buffers) {
-  if (!IsSimple(instruction, operation)) return false;
+bool ExecuteCounted(const Instruction& instruction, const Operation& operation,
+                    const Buffers& buffers) {
   const DataType type = instruction.operands[0].type;
+  if (instruction.operands[operation.sources].type != type) return false;
   const Kernel kernel = BestKernels().Find(operation.formula, type);
   const int64_t bytes = instruction.count * SizeOf(type);
   std::byte* d = AddressOf(instruction, buffers, 0);
@@ -118,5 +100,9 @@ bool ExecuteSimple(const Instruction& instruction, const Operation& operation,
   }
   return true;
 }
+
+}  // namespace
+
+const Family kElementwise = {Prepare, Execute, nullptr, InspectCounted, ExecuteCounted};
 
 }  // namespace vnpu::compute

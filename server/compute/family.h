@@ -88,7 +88,36 @@ struct Family {
   uint64_t (*execute)(const Run& run);
   // For the family's data-dependent operand, if it has one.
   void (*trace)(const Plan& plan, const Buffers& buffers, std::vector<Range>& ranges) = nullptr;
+
+  // Short cuts past planning, for common instructions in the count form with a count above 0. Each
+  // returns false, having done nothing, for any other; the first also for an illegal one.
+  bool (*inspect_counted)(const Instruction& instruction, const Operation& operation,
+                          Extents& extents) = nullptr;
+  bool (*execute_counted)(const Instruction& instruction, const Operation& operation,
+                          const Buffers& buffers) = nullptr;
 };
+
+// For the short cuts: the first `used` operands are legal and of whole bytes, the others absent.
+inline bool HasPlainOperands(const Instruction& instruction, int used) {
+  for (int i = 0; i < kMaxOperands; ++i) {
+    const Operand& operand = instruction.operands[i];
+    if (operand.memory != (i < used ? Memory::UB : Memory::kNone)) return false;
+    if (i < used && (operand.type > DataType::kFloat || operand.stride >> 16 != 0)) return false;
+  }
+  return true;
+}
+
+// The destination is written, and the others are read.
+inline void SetCountedExtents(const Instruction& instruction, int used, Extents& extents) {
+  for (int i = 0; i < used; ++i) {
+    const Operand& operand = instruction.operands[i];
+    Extent& extent = extents[i];
+    extent.begin = SafeOffset(operand);
+    extent.end = extent.begin + instruction.count * SizeOf(operand.type);
+    extent.alignment = kBlockBytes;
+    (i == 0 ? extent.written : extent.read) = true;
+  }
+}
 
 // Every type whose elements are whole bytes and that the vector unit computes with.
 inline constexpr EnumSet<DataType> kNumberTypes = {

@@ -27,12 +27,14 @@ constexpr bool NeedsFloats(Formula formula) {
 // A NaN on either side wins.
 template <typename T>
 T Larger(T a, T b) {
-  return (a > b) | (a != a) ? a : b;
+  const T larger = a > b ? a : b;
+  return a != a ? a : larger;
 }
 
 template <typename T>
 T Smaller(T a, T b) {
-  return (a < b) | (a != a) ? a : b;
+  const T smaller = a < b ? a : b;
+  return a != a ? a : smaller;
 }
 
 template <Formula kFormula, typename T>

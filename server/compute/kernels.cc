@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "server/compute/floats.h"
@@ -19,16 +20,20 @@ namespace vnpu::compute {
 namespace {
 
 // A format turns a block into an array of `Value`, in which the arithmetic is done, and back.
+// The 16-bit formats also make NaNs canonical as they store them.
 template <typename T>
 struct Plain {
   using Value = T;
   static constexpr int kLanes = kBlockBytes / sizeof(T);
 
+  // One move of a whole block. A memcpy is split into halves, and reloading them as one stalls.
+  using Block [[gnu::vector_size(kBlockBytes), gnu::aligned(1), gnu::may_alias]] = T;
+
   static void Load(const std::byte* block, T* values) {
-    for (int i = 0; i < kLanes; ++i) std::memcpy(&values[i], block + i * sizeof(T), sizeof(T));
+    *reinterpret_cast<Block*>(values) = *reinterpret_cast<const Block*>(block);
   }
   static void Store(const T* values, std::byte* block) {
-    for (int i = 0; i < kLanes; ++i) std::memcpy(block + i * sizeof(T), &values[i], sizeof(T));
+    *reinterpret_cast<Block*>(block) = *reinterpret_cast<const Block*>(values);
   }
 };
 
@@ -73,7 +78,7 @@ void NarrowGroups(std::byte* to, const std::byte* from, int64_t groups) {
     Plain<float>::Load(from + kBlockBytes, values + kGroupLanes / 2);
     for (float& value : values) {
       const bool too_large = (std::abs(value) > kLargest) & (std::abs(value) < HUGE_VALF);
-      value = Canonical(too_large ? std::copysign(kLargest, value) : value);
+      value = too_large ? std::copysign(kLargest, value) : value;
     }
     Format::Store(values, to);
   }
@@ -92,7 +97,7 @@ void Loop(std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step, 
     Format::Load(b, second);
     for (int i = 0; i < Format::kLanes; ++i) {
       results[i] = Apply<kFormula, Value>(old[i], first[i], second[i]);
-      if constexpr (std::is_same_v<Value, float>) results[i] = Canonical(results[i]);
+      if constexpr (std::is_same_v<Format, Plain<float>>) results[i] = Canonical(results[i]);
     }
     Format::Store(results, d);
   }
@@ -121,8 +126,15 @@ struct Avx2 {
     [[gnu::target("avx2,f16c")]] static void Store(const float* values, std::byte* block) {
       auto* halves = reinterpret_cast<__m128i*>(block);
       constexpr int kNearest = _MM_FROUND_TO_NEAREST_INT;
-      _mm_storeu_si128(halves, _mm256_cvtps_ph(_mm256_loadu_ps(values), kNearest));
-      _mm_storeu_si128(halves + 1, _mm256_cvtps_ph(_mm256_loadu_ps(values + 8), kNearest));
+      __m256 low = _mm256_loadu_ps(values);
+      __m256 high = _mm256_loadu_ps(values + 8);
+      if (_mm256_movemask_ps(_mm256_cmp_ps(low, high, _CMP_UNORD_Q)) != 0) [[unlikely]] {
+        const __m256 nan = _mm256_set1_ps(std::bit_cast<float>(kNanBits));
+        low = _mm256_blendv_ps(low, nan, _mm256_cmp_ps(low, low, _CMP_UNORD_Q));
+        high = _mm256_blendv_ps(high, nan, _mm256_cmp_ps(high, high, _CMP_UNORD_Q));
+      }
+      _mm_storeu_si128(halves, _mm256_cvtps_ph(low, kNearest));
+      _mm_storeu_si128(halves + 1, _mm256_cvtps_ph(high, kNearest));
     }
   };
 

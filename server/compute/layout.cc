@@ -130,9 +130,10 @@ void Layout::Load(const std::byte* operand, int64_t repeat, Stage& stage) const 
 void Layout::Store(const Stage& stage, int64_t repeat, std::byte* operand) const {
   const int64_t start = StartOf(repeat);
   const LaneSet& lanes = sweep.LanesOf(repeat);
+  const bool whole_bytes = lane_bits >= 8 || lanes == LaneSet::First(sweep.width);
   ForEachPiece(*this, lanes, [&](int staged, int64_t place, int bytes) {
     std::byte* to = operand + (start + place);
-    if (lane_bits >= 8) {
+    if (whole_bytes) {
       std::memcpy(to, stage.bytes + staged, bytes);
       return;
     }

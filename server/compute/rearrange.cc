@@ -31,7 +31,7 @@ uint64_t ExecuteIndices(const Run& run) {
       const double first = Widen(plan.instruction.scalar, type);
       double values[kMaxLanes];
       for (int i = 0; i < width; ++i) values[i] = first + static_cast<double>(repeat * width + i);
-      Narrow(values, width, type, Rounding::kRint, stage.bytes);
+      Narrow({values, values + width}, type, Rounding::kRint, stage.bytes);
     }
     run.Store(stage, repeat);
   }

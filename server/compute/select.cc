@@ -1,6 +1,7 @@
 // Comparisons, which give a bit for each lane, selections by such bits, and the registers.
 
 #include <cstring>
+#include <functional>
 #include <type_traits>
 
 #include "server/compute/elements.h"
@@ -30,27 +31,20 @@ bool PrepareComparison(Plan& plan) {
   return true;
 }
 
-template <typename T>
-bool Holds(Comparison comparison, T a, T b) {
-  switch (comparison) {
-    case Comparison::kLT:
-      return a < b;
-    case Comparison::kGT:
-      return a > b;
-    case Comparison::kEQ:
-      return a == b;
-    case Comparison::kLE:
-      return a <= b;
-    case Comparison::kGE:
-      return a >= b;
-    default:
-      return a != b;
+template <typename T, typename Holds>
+Stage CompareEach(const T* a, const T* b, int lanes, Holds holds) {
+  Stage bits;
+  for (int lane = 0; lane < lanes; lane += 8) {
+    int byte = 0;
+    for (int bit = 0; bit < 8; ++bit) byte |= int{holds(a[lane + bit], b[lane + bit])} << bit;
+    bits.bytes[lane / 8] = static_cast<std::byte>(byte);
   }
+  return bits;
 }
 
 // T is double, or the type itself where a double cannot hold it.
 template <typename T>
-Stage CompareRepeat(const Plan& plan, int64_t repeat, const Stage (&sources)[2]) {
+Stage CompareRepeat(const Plan& plan, const Stage (&sources)[2]) {
   T values[2][kMaxLanes];
   for (int i = 0; i < 2; ++i) {
     if constexpr (std::is_same_v<T, double>) {
@@ -59,13 +53,23 @@ Stage CompareRepeat(const Plan& plan, int64_t repeat, const Stage (&sources)[2])
       std::memcpy(values[i], sources[i].bytes, kRepeatBytes);
     }
   }
-  const auto comparison = static_cast<Comparison>(plan.instruction.mode);
-  Stage bits;
-  plan.sweep.LanesOf(repeat).ForEach([&](int lane) {
-    const bool holds = Holds(comparison, values[0][lane], values[1][lane]);
-    bits.bytes[lane / 8] |= static_cast<std::byte>(holds) << lane % 8;
-  });
-  return bits;
+  const auto by = [&](auto holds) {
+    return CompareEach(values[0], values[1], plan.sweep.width, holds);
+  };
+  switch (static_cast<Comparison>(plan.instruction.mode)) {
+    case Comparison::kLT:
+      return by(std::less<T>());
+    case Comparison::kGT:
+      return by(std::greater<T>());
+    case Comparison::kEQ:
+      return by(std::equal_to<T>());
+    case Comparison::kLE:
+      return by(std::less_equal<T>());
+    case Comparison::kGE:
+      return by(std::greater_equal<T>());
+    default:
+      return by(std::not_equal_to<T>());
+  }
 }
 
 uint64_t ExecuteComparison(const Run& run) {
@@ -76,11 +80,14 @@ uint64_t ExecuteComparison(const Run& run) {
   Stage sources[2] = {{}, Stage::Filled(plan.instruction.scalar, plan.TypeOf(1))};
   for (int64_t repeat = 0; repeat < plan.sweep.repeats; ++repeat) {
     for (int i = 0; i < plan.operation.sources; ++i) run.Load(i + 1, repeat, sources[i]);
-    const Stage bits = compare(plan, repeat, sources);
+    const Stage bits = compare(plan, sources);
     if (plan.Has(0)) {
       run.Store(bits, repeat);
     } else {
-      std::memcpy(run.registers.compare, bits.bytes, kRegisterBytes);
+      uint64_t(&words)[2] = run.registers.compare;
+      words[0] = words[1] = 0;
+      plan.sweep.LanesOf(repeat).ForEach(
+          [&](int lane) { words[lane / 64] |= uint64_t{bits.Bit(lane)} << lane % 64; });
     }
   }
   return 0;

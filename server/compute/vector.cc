@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/names.h"
-#include "server/compute/elementwise.h"
 #include "server/compute/family.h"
 
 namespace vnpu::compute {
@@ -77,6 +76,10 @@ static_assert(std::ranges::all_of(kOperations, [](const Operation& operation) {
   return &operation == &kOperations[static_cast<int>(operation.op)];
 }));
 
+bool IsCounted(const Instruction& instruction) {
+  return !instruction.Has(kMasked) && instruction.count > 0;
+}
+
 // The slow ways are functions of their own, to keep a Plan out of the fast ways' stack frames.
 [[gnu::noinline]] bool InspectPlanned(const Instruction& instruction, Extents& extents,
                                       std::string& why) {
@@ -110,7 +113,10 @@ bool InspectVector(const Instruction& instruction, Extents& extents, std::string
     return Refuse(why, "{}: count is {}; it must be from 0 to {}",
                   Name(kOperations[instruction.op].op), instruction.count, kMaxLength);
   }
-  return InspectSimple(instruction, kOperations[instruction.op], extents) ||
+  const Operation& operation = kOperations[instruction.op];
+  const auto short_cut = operation.family->inspect_counted;
+  return (short_cut != nullptr && IsCounted(instruction) &&
+          short_cut(instruction, operation, extents)) ||
          InspectPlanned(instruction, extents, why);
 }
 
@@ -128,7 +134,10 @@ void TraceVector(const Instruction& instruction, int operand, const Buffers& buf
 
 uint64_t ExecuteVector(const Instruction& instruction, const Buffers& buffers,
                        Registers& registers) {
-  if (ExecuteSimple(instruction, kOperations[instruction.op], buffers)) return 0;
+  const Operation& operation = kOperations[instruction.op];
+  const auto short_cut = operation.family->execute_counted;
+  if (short_cut != nullptr && IsCounted(instruction) && short_cut(instruction, operation, buffers))
+    return 0;
   return ExecutePlanned(instruction, buffers, registers);
 }
 
