@@ -9,4 +9,4 @@ target_include_directories(vnpu_ascendc PUBLIC
 target_link_libraries(vnpu_ascendc PRIVATE vnpu::common fmt::fmt)
 
 # The vector API.
-target_sources(vnpu_ascendc PRIVATE)
+target_sources(vnpu_ascendc PRIVATE vector.cc vector_call.cc)

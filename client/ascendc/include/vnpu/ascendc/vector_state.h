@@ -8,7 +8,8 @@ namespace vnpu::ascendc {
 // Starts with these values, and gets them again from InitSocState and from a new TPipe.
 struct VectorState {
   uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
-  bool counter_mode = false;
+  bool counter_mode = false;    // mask[0] is then a number of elements.
+  uint16_t deq_scale = 0x3c00;  // A half: 1.
 };
 
 VectorState& CurrentVectorState();

@@ -1,0 +1,10 @@
+// Ascend C's vector API. docs/vector-operations.md lists what it covers.
+#pragma once
+
+#include "vnpu/ascendc/vector_arithmetic.h"
+#include "vnpu/ascendc/vector_cast.h"
+#include "vnpu/ascendc/vector_mask.h"
+#include "vnpu/ascendc/vector_move.h"
+#include "vnpu/ascendc/vector_operators.h"
+#include "vnpu/ascendc/vector_reduce.h"
+#include "vnpu/ascendc/vector_select.h"

@@ -1,0 +1,78 @@
+// The vector calls that are more than one plain instruction.
+#include "vnpu/ascendc/vector.h"
+
+namespace vnpu::ascendc {
+
+int FetchEventId(Event event, Line line);
+
+void OrderAfterReduceSum(Line line) {
+  constexpr int kAtlasA2 = 2201;
+  if (Architecture() != kAtlasA2) return;
+  for (const Event event : {Event::V_S, Event::S_V, Event::S_MTE3}) {
+    const int id = FetchEventId(event, line);
+    for (const SyncOp op : {SyncOp::kSet, SyncOp::kWait}) {
+      Instruction flag = Instruction::Of(Kind::kFlag, op);
+      flag.event = event;
+      flag.id = id;
+      Post(flag, line.ByLibrary());
+    }
+  }
+}
+
+Operand BitsAtCompareRegister(Line line) {
+  Operand bits;
+  bits.memory = Memory::UB;
+  bits.offset = static_cast<uint32_t>(ReadRegister(VectorRegister::kCompareLow, line));
+  return bits;
+}
+
+void Transpose(const Operand& dst, const Operand& src, const AscendC::TransposeParamsExt& params,
+               Line line) {
+  using AscendC::TransposeType;
+  Instruction transpose = VectorCall(VectorOp::kTranspose, line).With(dst).With(src).instruction();
+  const auto shape = [&](uint32_t matrices, uint64_t rows, uint64_t columns) {
+    transpose.repeat = matrices;
+    transpose.mask[0] = rows;
+    transpose.mask[1] = columns;
+  };
+  const uint64_t plane = uint64_t{params.hSize} * params.wSize;
+  switch (params.transposeType) {
+    case TransposeType::TRANSPOSE_TYPE_NONE:
+      return;  // Documented to do nothing.
+    case TransposeType::TRANSPOSE_ND2ND_B16:
+      if (SizeOf(dst.type) != 2) {
+        Fault(FindingKind::kIllegalInstruction,
+              "Transpose: a 16 by 16 matrix must have a 16-bit type", line);
+      }
+      shape(1, 16, 16);
+      break;
+    case TransposeType::TRANSPOSE_NCHW2NHWC:
+      shape(params.nSize, params.cSize, plane);
+      break;
+    case TransposeType::TRANSPOSE_NHWC2NCHW:
+      shape(params.nSize, plane, params.cSize);
+      break;
+    default:
+      NotImplemented("Transpose with this transposeType", line);
+  }
+  Post(transpose, line);
+}
+
+uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern,
+                    uint8_t built_in, bool counted, uint32_t count,
+                    const AscendC::GatherMaskParams& params, Line line) {
+  AscendC::SetMaskNorm();
+  if (counted) AscendC::ResetMask();
+  if (counted && count == 0) return 0;
+  Instruction gather = VectorCall(VectorOp::kGatherMask, line)
+                           .With(dst)
+                           .With(src, params.src0BlockStride, params.src0RepeatStride)
+                           .With(pattern, 1, params.src1RepeatStride)
+                           .Mode(built_in)
+                           .instruction();
+  gather.count = counted ? count : 0;
+  gather.repeat = params.repeatTimes;
+  return Evaluate(gather, line);
+}
+
+}  // namespace vnpu::ascendc

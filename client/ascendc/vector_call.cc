@@ -1,0 +1,222 @@
+#include "vnpu/ascendc/vector_call.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "common/chip.h"
+#include "common/names.h"
+#include "vnpu/ascendc/vector_state.h"
+
+namespace vnpu::ascendc {
+namespace {
+
+constexpr uint64_t kAllLanes = ~uint64_t{0};
+constexpr int kRepeatBytes = 256;
+
+// __NPU_ARCH__
+constexpr int kAtlasA2 = 2201;
+constexpr int kAscend310B = 3002;
+constexpr int kAscend950 = 3510;
+
+template <typename... Args>
+[[noreturn]] void Illegal(Line line, fmt::format_string<Args...> format, Args... args) {
+  fmt::memory_buffer message;  // On the stack, as Fault does not unwind.
+  fmt::vformat_to(fmt::appender(message), format, fmt::make_format_args(args...));
+  Fault(FindingKind::kIllegalInstruction, {message.data(), message.size()}, line);
+}
+
+void CheckRange(VectorOp op, const char* field, int64_t value, int64_t most, Line line) {
+  if (value < 0 || value > most) {
+    Illegal(line, "{}: {} is {}; it must be from 0 to {}", Name(op), field, value, most);
+  }
+}
+
+// What Cast turns a type into on Atlas A2 and A3.
+EnumSet<DataType> CastsOnA2(DataType from) {
+  using enum DataType;
+  switch (from) {
+    case kFloat:
+      return {kFloat, kHalf, kBfloat16, kInt16, kInt32, kInt64};
+    case kHalf:
+      return {kFloat, kInt4, kInt8, kUint8, kInt16, kInt32};
+    case kBfloat16:
+    case kInt64:
+      return {kFloat, kInt32};
+    case kInt4:
+    case kInt8:
+    case kUint8:
+      return {kHalf};
+    case kInt16:
+      return {kHalf, kFloat};
+    case kInt32:
+      return {kHalf, kFloat, kInt16, kInt64};
+    default:
+      return {};
+  }
+}
+
+uint64_t LowBits(uint64_t count) { return count >= 64 ? kAllLanes : (uint64_t{1} << count) - 1; }
+
+}  // namespace
+
+VectorCall::VectorCall(VectorOp op, Line line)
+    : instruction_(Instruction::Of(Kind::kVector, op)), line_(line) {}
+
+VectorCall& VectorCall::With(const Operand& operand, int64_t block_stride, int64_t repeat_stride) {
+  CheckRange(op(), "a block stride", block_stride, UINT16_MAX, line_);
+  Operand& next = instruction_.operands[operands_++];
+  next = operand;
+  next.block_stride = static_cast<uint16_t>(block_stride);
+  next.stride = repeat_stride;
+  return *this;
+}
+
+VectorCall& VectorCall::With(const Operand& dst, const Operand& src,
+                             const AscendC::UnaryRepeatParams& params) {
+  return With(dst, params.dstBlkStride, params.dstRepStride)
+      .With(src, params.srcBlkStride, params.srcRepStride);
+}
+
+VectorCall& VectorCall::With(const Operand& dst, const Operand& src0, const Operand& src1,
+                             const AscendC::BinaryRepeatParams& params) {
+  return With(dst, params.dstBlkStride, params.dstRepStride)
+      .With(src0, params.src0BlkStride, params.src0RepStride)
+      .With(src1, params.src1BlkStride, params.src1RepStride);
+}
+
+VectorCall& VectorCall::Scalar(uint64_t bits) {
+  instruction_.scalar = bits;
+  return *this;
+}
+
+void VectorCall::Count(int64_t count, bool set_mask) {
+  if (!set_mask && Architecture() != kAscend950) {
+    const VectorState& state = CurrentVectorState();
+    if (!state.counter_mode) return Repeat(AscendC::MASK_PLACEHOLDER, 1, false);
+    instruction_.count = static_cast<int64_t>(state.mask[0]);
+    return Send();
+  }
+  // Here the hardware only has the 16-bit instruction, and the count goes to it unchanged.
+  if ((op() == VectorOp::kAnd || op() == VectorOp::kOr) && Architecture() == kAtlasA2 &&
+      SizeOf(instruction_.operands[0].type) == 4) {
+    for (int i = 0; i < operands_; ++i) instruction_.operands[i].type = DataType::kUint16;
+  }
+  Whole(count);
+}
+
+void VectorCall::Whole(int64_t elements) {
+  VectorState& state = CurrentVectorState();
+  state.mask[0] = state.mask[1] = kAllLanes;
+  state.counter_mode = false;
+  instruction_.count = IgnoresMask() ? elements - elements % LanesInRepeat() : elements;
+  Send();
+}
+
+void VectorCall::Repeat(Mask mask, int64_t repeat, bool set_mask) {
+  const VectorState& state = CurrentVectorState();
+  if (IgnoresMask() && (set_mask || !state.counter_mode)) return Unmasked(repeat);
+  if (set_mask && mask.bits == nullptr) {
+    SetMaskLanes(mask.lanes, state.counter_mode);
+  } else if (set_mask) {
+    // An array for a 32-bit type may have just one word.
+    SetMaskRegister(LanesInRepeat() > 64 && !state.counter_mode ? mask.bits[1] : 0, mask.bits[0]);
+  }
+  instruction_.flags = kMasked;
+  if (state.counter_mode) {
+    instruction_.count = static_cast<int64_t>(state.mask[0]);
+  } else {
+    std::ranges::copy(state.mask, instruction_.mask);
+  }
+  if (!state.counter_mode || op() == VectorOp::kCopy) {
+    CheckRange(op(), "repeat", repeat, std::numeric_limits<int32_t>::max(), line_);
+    instruction_.repeat = static_cast<uint32_t>(repeat);
+  }
+  Send();
+}
+
+void VectorCall::Unmasked(int64_t repeat) {
+  instruction_.flags = kMasked;
+  instruction_.mask[0] = instruction_.mask[1] = kAllLanes;
+  instruction_.repeat = static_cast<uint32_t>(repeat);
+  Send();
+}
+
+int VectorCall::LanesInRepeat() const {
+  // Bits and offsets do not count.
+  const bool compares = op() == VectorOp::kCompare || op() == VectorOp::kCompares;
+  const int first = compares ? 1 : 0;
+  const int last = op() == VectorOp::kSelect ? 0 : 1;
+  return kRepeatBytes / std::max(SizeOf(instruction_.operands[first].type),
+                                 SizeOf(instruction_.operands[last].type));
+}
+
+// Most chips compare only whole repeats into a tensor.
+bool VectorCall::IgnoresMask() const {
+  return (op() == VectorOp::kCompare || op() == VectorOp::kCompares) &&
+         instruction_.operands[0].memory != Memory::kNone && Architecture() != kAscend950 &&
+         Architecture() != kAscend310B;
+}
+
+void VectorCall::CheckCast() const {
+  const DataType to = instruction_.operands[0].type;
+  const DataType from = instruction_.operands[1].type;
+  if (Architecture() == kAtlasA2 && !CastsOnA2(from).Has(to)) {
+    Illegal(line_, "Cast: this chip cannot convert {} to {}; go through half or float", Name(from),
+            Name(to));
+  }
+}
+
+void VectorCall::Send() {
+  using enum VectorOp;
+  Operand* operands = instruction_.operands;
+  if (op() == kCast) {
+    CheckCast();
+    if (operands[0].type == DataType::kHalf && operands[1].type == DataType::kInt32 &&
+        Architecture() != kAscend310B) {
+      instruction_.op = static_cast<uint8_t>(kCastDequant);
+      instruction_.mode = 0;
+    }
+  }
+  switch (op()) {
+    case kCastDequant:
+    case kAddDeqRelu:
+      if (operands[1].type == DataType::kInt16) NotImplemented("CastDequant from int16_t", line_);
+      instruction_.scalar = CurrentVectorState().deq_scale;
+      break;
+    case kReduceSum:
+    case kReduceMax:
+    case kReduceMin:
+      // Where the vendor's library leaves the scratch tensor alone, any tensor may stand for it.
+      if (Architecture() == kAscend950 ||
+          (Architecture() == kAtlasA2 && op() == kReduceSum && !instruction_.Has(kMasked))) {
+        operands[2] = {};
+      }
+      break;
+    case kBrcb:
+    case kGatherb:
+      if (operands[0].block_stride == 0) operands[0].block_stride = 1;
+      break;
+    default:
+      break;
+  }
+  Post(instruction_, line_);
+}
+
+void SetMaskRegister(uint64_t high, uint64_t low) {
+  VectorState& state = CurrentVectorState();
+  state.mask[0] = low;
+  state.mask[1] = high;
+}
+
+void SetMaskLanes(uint64_t lanes, bool counter_mode) {
+  if (counter_mode) return SetMaskRegister(0, lanes);
+  SetMaskRegister(lanes > 64 ? LowBits(lanes - 64) : 0, LowBits(lanes));
+}
+
+uint64_t ReadRegister(VectorRegister which, Line line) {
+  return Evaluate(VectorCall(VectorOp::kReadRegister, line).Mode(which).instruction(), line);
+}
+
+}  // namespace vnpu::ascendc
