@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "server/compute/kernels.h"
+#include "server/compute/transcendental.h"
 
 namespace vnpu::compute {
 
@@ -28,13 +29,13 @@ constexpr bool NeedsFloats(Formula formula) {
 template <typename T>
 T Larger(T a, T b) {
   const T larger = a > b ? a : b;
-  return a != a ? a : larger;
+  return std::isnan(a) ? a : larger;
 }
 
 template <typename T>
 T Smaller(T a, T b) {
   const T smaller = a < b ? a : b;
-  return a != a ? a : smaller;
+  return std::isnan(a) ? a : smaller;
 }
 
 template <Formula kFormula, typename T>
@@ -55,8 +56,8 @@ T Apply(T d, T a, T b) {
   if constexpr (kFormula == kAbs) return std::abs(a);
   if constexpr (kFormula == kRelu) return Larger<T>(a, 0);
   if constexpr (kFormula == kLeakyRelu) return a < 0 ? a * b : a;
-  if constexpr (kFormula == kExp) return std::exp(a);
-  if constexpr (kFormula == kLn) return std::log(a);
+  if constexpr (kFormula == kExp) return Exp(a);
+  if constexpr (kFormula == kLn) return Ln(a);
   if constexpr (kFormula == kSqrt) return std::sqrt(a);
   if constexpr (kFormula == kRsqrt) return 1 / std::sqrt(static_cast<double>(a));
   if constexpr (kFormula == kReciprocal) return 1 / a;

@@ -77,7 +77,7 @@ void NarrowGroups(std::byte* to, const std::byte* from, int64_t groups) {
     Plain<float>::Load(from, values);
     Plain<float>::Load(from + kBlockBytes, values + kGroupLanes / 2);
     for (float& value : values) {
-      const bool too_large = (std::abs(value) > kLargest) & (std::abs(value) < HUGE_VALF);
+      const bool too_large = std::abs(value) > kLargest && std::abs(value) < HUGE_VALF;
       value = too_large ? std::copysign(kLargest, value) : value;
     }
     Format::Store(values, to);

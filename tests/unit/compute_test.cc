@@ -131,7 +131,7 @@ class Dice {
       return ((uint64_t{1} << top) + tie * Below(4) + Below(3) - 1) * (Below(2) * 2 - 1);
     }
     const double sign = Below(2) * 2 - 1;
-    if (choice == 0) return Number(sign * Below(2000) / 4).ToBits(type);
+    if (choice == 0) return Number(sign * Below(2000) / (Below(2) == 0 ? 4 : 16)).ToBits(type);
     return Number(sign * kEdges[Below(std::size(kEdges))]).ToBits(type) +
            (choice == 1 ? 0 : Below(3) - 1);
   }
@@ -266,7 +266,7 @@ Instruction Draw(VectorOp op, const Signature& signature, int turn, Dice& dice, 
   return instruction;
 }
 
-// The C library's functions are not correctly rounded, and Rsqrt rounds twice.
+// For the operations that are not quite correctly rounded.
 void ForgiveLastPlace(const Bytes& actual, DataType type, Bytes& expected) {
   for (int bit = 0; bit < 8 * kRegion; bit += BitsIn(type)) {
     const uint64_t got = GetBits(actual, bit, BitsIn(type));

@@ -56,6 +56,7 @@ class VectorUnit {
     if (Within(kBrcb, kReadRegister) && op_ != kGather) return Rearrange();
     for (const Repeat& repeat : Repeats()) {
       std::vector<uint64_t> results;
+      results.reserve(repeat.lanes.size());
       for (const int lane : repeat.lanes) results.push_back(Compute(repeat, lane));
       const bool to_register = in_.operands[0].memory == Memory::kNone;
       if (to_register) registers.compare[0] = registers.compare[1] = 0;

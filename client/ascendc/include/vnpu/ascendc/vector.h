@@ -4,6 +4,7 @@
 #include "vnpu/ascendc/vector_arithmetic.h"
 #include "vnpu/ascendc/vector_cast.h"
 #include "vnpu/ascendc/vector_mask.h"
+#include "vnpu/ascendc/vector_missing.h"
 #include "vnpu/ascendc/vector_move.h"
 #include "vnpu/ascendc/vector_operators.h"
 #include "vnpu/ascendc/vector_reduce.h"

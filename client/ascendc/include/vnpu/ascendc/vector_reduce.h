@@ -123,13 +123,13 @@ VNPU_WHOLE(WholeReduceMax, MAX)
 VNPU_WHOLE(WholeReduceMin, MIN)
 #undef VNPU_WHOLE
 
-#define VNPU_REPEAT_FIRST(Name, Newer, kType)                                              \
-  template <typename T, bool kSetMask = true>                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeat,          \
-            vnpu::ascendc::Mask mask, int32_t dst_repeat_stride, int32_t src_block_stride, \
-            int32_t src_repeat_stride, vnpu::ascendc::Line line = {}) {                    \
-    Newer<ReduceType::kType, T, T, kSetMask>(dst, src, mask, repeat, dst_repeat_stride,    \
-                                             src_block_stride, src_repeat_stride, line);   \
+#define VNPU_REPEAT_FIRST(Name, Newer, kType)                                                     \
+  template <typename T, bool kSetMask = true>                                                     \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeat,                 \
+            vnpu::ascendc::Mask mask, int32_t dst_repeat_stride, int32_t src_block_stride,        \
+            int32_t src_repeat_stride, vnpu::ascendc::Line line = {}) {                           \
+    AscendC::Newer<ReduceType::kType, T, T, kSetMask>(dst, src, mask, repeat, dst_repeat_stride,  \
+                                                      src_block_stride, src_repeat_stride, line); \
   }
 
 VNPU_REPEAT_FIRST(BlockReduceSum, ReduceDataBlock, SUM)
