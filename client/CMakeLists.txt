@@ -1,1 +1,2 @@
 add_subdirectory(ascendc)
+add_subdirectory(cc)

@@ -1,12 +1,58 @@
-# The one shared library that compiled kernels link.
+# The one shared library that compiled kernels link. It holds the client and the embedded server.
 add_library(vnpu_ascendc SHARED
-  headers.cc)
+  headers.cc
+  host/acl.cc
+  host/address_space.cc
+  host/launch.cc
+  host/platform.cc
+  host/probe.cc
+  host/session.cc
+  host/settings.cc
+  host/source_line.cc
+  host/verdict.cc
+  kernel/copy.cc
+  kernel/core_view.cc
+  kernel/cross_core.cc
+  kernel/debug.cc
+  kernel/element.cc
+  kernel/host_view.cc
+  kernel/kernel_core.cc
+  kernel/memory_trap.cc
+  kernel/pipe.cc
+  kernel/sync.cc
+  kernel/system.cc)
 add_library(vnpu::ascendc ALIAS vnpu_ascendc)
 vnpu_source_target(vnpu_ascendc)
 target_include_directories(vnpu_ascendc PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include>)
-target_link_libraries(vnpu_ascendc PRIVATE vnpu::common fmt::fmt)
+target_include_directories(vnpu_ascendc PRIVATE ../lib/include ../../server/embed/include)
+target_link_libraries(vnpu_ascendc PRIVATE $<TARGET_NAME_IF_EXISTS:vnpu::embed> vnpu::common fmt::fmt)
+# Its signal and exit handlers must outlive a dlclose, and what it holds is its own affair.
+target_link_options(vnpu_ascendc PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL
+                    LINKER:-Bsymbolic-functions)
 
 # The vector API.
 target_sources(vnpu_ascendc PRIVATE vector.cc vector_call.cc)
+
+# libbacktrace comes with g++, in a folder that other compilers and linters do not search.
+find_program(VNPU_GXX g++ REQUIRED)
+execute_process(COMMAND ${VNPU_GXX} -print-file-name= OUTPUT_VARIABLE gcc_folder
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_file(VNPU_BACKTRACE_HEADER backtrace.h HINTS ${gcc_folder}/include REQUIRED)
+find_library(VNPU_BACKTRACE_LIBRARY backtrace HINTS ${gcc_folder} REQUIRED)
+set_source_files_properties(host/source_line.cc PROPERTIES
+  COMPILE_DEFINITIONS VNPU_BACKTRACE_HEADER="${VNPU_BACKTRACE_HEADER}")
+target_link_libraries(vnpu_ascendc PRIVATE ${VNPU_BACKTRACE_LIBRARY} ${CMAKE_DL_LIBS})
+
+# The build tree has an installation's include/ and lib/, which is where `vnpu cc` looks.
+set_target_properties(vnpu_ascendc PROPERTIES
+  EXPORT_NAME ascendc
+  LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include/vnpu-ascendc
+     SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/common/include/vnpu ${PROJECT_BINARY_DIR}/include/vnpu
+     SYMBOLIC)
+
+include(${PROJECT_SOURCE_DIR}/cmake/vnpu-ascendc.cmake)

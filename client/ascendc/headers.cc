@@ -1,3 +1,5 @@
 // Holds the headers that only kernels include to the project's warnings and lint.
-#include "vnpu/ascendc/tensor.h"
-#include "vnpu/ascendc/vector_state.h"
+#include "kernel_operator.h"
+#include "register/tilingdata_base.h"
+#include "vnpu/ascendc/launch_by_name.h"
+#include "vnpu/ascendc/prelude.h"

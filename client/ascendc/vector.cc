@@ -1,22 +1,14 @@
 // The vector calls that are more than one plain instruction.
 #include "vnpu/ascendc/vector.h"
 
-namespace vnpu::ascendc {
+#include "vnpu/ascendc/sync.h"
 
-int FetchEventId(Event event, Line line);
+namespace vnpu::ascendc {
 
 void OrderAfterReduceSum(Line line) {
   constexpr int kAtlasA2 = 2201;
   if (Architecture() != kAtlasA2) return;
-  for (const Event event : {Event::V_S, Event::S_V, Event::S_MTE3}) {
-    const int id = FetchEventId(event, line);
-    for (const SyncOp op : {SyncOp::kSet, SyncOp::kWait}) {
-      Instruction flag = Instruction::Of(Kind::kFlag, op);
-      flag.event = event;
-      flag.id = id;
-      Post(flag, line.ByLibrary());
-    }
-  }
+  for (const Event event : {Event::V_S, Event::S_V, Event::S_MTE3}) PostHandoff(event, line);
 }
 
 Operand BitsAtCompareRegister(Line line) {

@@ -9,6 +9,9 @@
 
 namespace vnpu::ascendc {
 
+// Stops the launch if the operand is of a tensor that was never given memory.
+void RequireBuffer(const Operand& operand, Line line);
+
 enum class Cache : uint8_t { kUse, kBypass };
 
 uint64_t ReadScalar(const Operand& element, Line line, Cache cache = Cache::kUse);

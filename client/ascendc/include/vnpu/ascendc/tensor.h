@@ -84,8 +84,9 @@ struct LocalView {
   int64_t limit = 0;  // Where its buffer ends, whatever size the tensor is said to have.
 };
 
-// The allocation and offset of a device address. Stops the launch if it has none.
-Operand GlobalOperand(const volatile void* address, DataType type, Line line);
+// `offset` bytes on from a device address, in that address's allocation however far that is.
+// Stops the launch if the address is in none.
+Operand GlobalOperand(const volatile void* address, DataType type, Line line, int64_t offset = 0);
 
 }  // namespace vnpu::ascendc
 
@@ -101,7 +102,8 @@ class LocalTensor {
   LocalTensor() = default;
   LocalTensor(TPosition position, uint32_t address, uint32_t elements) {
     const int64_t bytes = vnpu::ascendc::BytesIn<T>(elements);
-    view_ = {position, -1, address, bytes, address + bytes};
+    // The rest of its last block is of no use to another tensor, and padded copies write it.
+    view_ = {position, -1, address, bytes, (address + bytes + 31) / 32 * 32};
   }
   explicit LocalTensor(const vnpu::ascendc::LocalView& view) : view_(view) {}
 
@@ -174,18 +176,20 @@ class GlobalTensor {
 
   void SetGlobalBuffer(T* address, uint64_t elements = 0) {
     address_ = address;
+    offset_ = 0;
     size_ = elements;
   }
 
   GlobalTensor operator[](int64_t elements) const {
-    GlobalTensor view;
-    view.SetGlobalBuffer(GetPhyAddr(elements), size_ == 0 ? 0 : size_ - elements);
+    GlobalTensor view = *this;
+    view.offset_ += vnpu::ascendc::BytesIn<T>(elements);
+    if (size_ != 0) view.size_ -= elements;
     return view;
   }
   template <typename U>
   GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> view;
-    view.SetGlobalBuffer(reinterpret_cast<U*>(address_),
+    view.SetGlobalBuffer(reinterpret_cast<U*>(GetPhyAddr()),
                          vnpu::ascendc::ElementsIn<U>(vnpu::ascendc::BytesIn<T>(size_)));
     return view;
   }
@@ -203,7 +207,7 @@ class GlobalTensor {
 
   uint64_t GetSize() const { return size_; }
   T* GetPhyAddr(int64_t elements = 0) const {
-    return address_ + vnpu::ascendc::BytesIn<T>(elements) / int64_t{sizeof(T)};
+    return address_ + (offset_ + vnpu::ascendc::BytesIn<T>(elements)) / int64_t{sizeof(T)};
   }
   // A hint about speed, which changes no value.
   template <CacheRwMode = CacheRwMode::RW>
@@ -211,11 +215,12 @@ class GlobalTensor {
 
   // For vnpu's own headers.
   vnpu::Operand operand(Line line) const {
-    return vnpu::ascendc::GlobalOperand(address_, vnpu::ascendc::DataTypeOf<T>(), line);
+    return vnpu::ascendc::GlobalOperand(address_, vnpu::ascendc::DataTypeOf<T>(), line, offset_);
   }
 
  private:
   T* address_ = nullptr;
+  int64_t offset_ = 0;  // Bytes.
   uint64_t size_ = 0;
 };
 

@@ -1,0 +1,116 @@
+// Launching a kernel, and the memory of the older CPU route.
+#include "vnpu/ascendc/launch.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "client/ascendc/host/session.h"
+#include "client/ascendc/host/source_line.h"
+#include "client/ascendc/host/verdict.h"
+#include "vnpu/ascendc/cpu_debug.h"
+
+namespace vnpu::ascendc {
+namespace {
+
+struct Registered {
+  void (*function)();
+  void (*call)(void (*function)(), const LooseArgument* arguments);
+  std::vector<size_t> struct_bytes;
+  bool ambiguous = false;
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::map<std::string, Registered> kernels;
+};
+
+Registry& TheRegistry() {
+  static Registry registry;
+  return registry;
+}
+
+Registered FindKernel(const char* name) {
+  const std::scoped_lock lock(TheRegistry().mutex);
+  const auto found = TheRegistry().kernels.find(name);
+  if (found == TheRegistry().kernels.end()) {
+    throw InvalidArgument(fmt::format(
+        "the program has no kernel '{}' that vnpu cc compiled and that is not a template", name));
+  }
+  if (found->second.ambiguous) {
+    throw InvalidArgument(fmt::format("the program has several kernels named '{}'", name));
+  }
+  return found->second;
+}
+
+void CheckArguments(const char* name, const Registered& kernel,
+                    std::initializer_list<LooseArgument> arguments) {
+  if (arguments.size() != kernel.struct_bytes.size()) {
+    throw InvalidArgument(fmt::format("kernel '{}' takes {} arguments, not {}", name,
+                                      kernel.struct_bytes.size(), arguments.size()));
+  }
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const LooseArgument& argument = std::data(arguments)[i];
+    const size_t wanted = kernel.struct_bytes[i];
+    const bool fits =
+        argument.bytes != 0 ? argument.bytes == wanted : wanted == 0 || argument.address != nullptr;
+    if (!fits) {
+      throw InvalidArgument(
+          fmt::format("argument {} does not have the type that kernel '{}' takes", i + 1, name));
+    }
+  }
+}
+
+}  // namespace
+
+void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, Line line) {
+  Session::Get().Launch(blocks, [&] { call(context); }, line);
+}
+
+bool Register(const NamedKernel& kernel) {
+  const std::scoped_lock lock(TheRegistry().mutex);
+  const auto [entry, added] = TheRegistry().kernels.emplace(
+      kernel.name, Registered{kernel.function, kernel.call, kernel.struct_bytes});
+  if (entry->second.function != kernel.function) entry->second.ambiguous = true;
+  return added;
+}
+
+void RunNamedKernel(const char* name, int64_t blocks,
+                    std::initializer_list<LooseArgument> arguments, Line line) {
+  Registered kernel;
+  try {
+    kernel = FindKernel(name);
+    CheckArguments(name, kernel, arguments);
+  } catch (const InvalidArgument& error) {
+    Quit(error, line);
+  }
+  Session::Get().Launch(blocks, [&] { kernel.call(kernel.function, arguments.begin()); }, line);
+}
+
+}  // namespace vnpu::ascendc
+
+namespace AscendC {
+
+using namespace vnpu::ascendc;
+
+void* GmAlloc(size_t bytes) {
+  try {
+    return Session::Get().Allocate(bytes, /*host_visible=*/true);
+  } catch (const Session::BadCall& error) {
+    // Its callers never expect a null pointer.
+    Quit(ExitStatus::kBadInput, fmt::format("GmAlloc: {}", error.what()), FindUserLine());
+  }
+}
+
+void GmFree(void* address) {
+  try {
+    if (address != nullptr) Session::Get().Free(address);
+  } catch (const Session::BadCall& error) {
+    Complain(ExitStatus::kFinding, fmt::format("GmFree: {}", error.what()), FindUserLine());
+  }
+}
+
+}  // namespace AscendC

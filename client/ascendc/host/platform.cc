@@ -1,0 +1,70 @@
+// The host's questions about the chip. They need no server.
+#include <algorithm>
+#include <string_view>
+
+#include "acl/acl.h"
+#include "client/ascendc/host/settings.h"
+#include "client/ascendc/host/source_line.h"
+#include "client/ascendc/host/verdict.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace platform_ascendc {
+namespace {
+
+using namespace vnpu;
+using namespace vnpu::ascendc;
+
+struct Soc {
+  std::string_view chip;
+  SocVersion version;
+  const char* name;
+};
+
+constexpr Soc kSocs[] = {
+    {"950", SocVersion::ASCEND950, "Ascend950PR_9599"},
+    {"a3", SocVersion::ASCEND910_93, "Ascend910_9391"},
+    {"a2", SocVersion::ASCEND910B, "Ascend910B3"},
+    {"310b", SocVersion::ASCEND310B, "Ascend310B3"},
+    {"310p", SocVersion::ASCEND310P, "Ascend310P1"},
+    {"310p-vec", SocVersion::ASCEND310P, "Ascend310P1"},
+    {"910", SocVersion::ASCEND910, "Ascend910A"},
+    {"kirin-x90", SocVersion::KIRINX90, "KirinX90"},
+    {"kirin-9030", SocVersion::KIRIN9030, "Kirin9030"},
+};
+
+const Chip& ChipOrQuit() {
+  try {
+    return ChosenChip();
+  } catch (const Error& error) {
+    Quit(error);
+  }
+}
+
+const Soc& ChosenSoc() { return *std::ranges::find(kSocs, ChipOrQuit().name, &Soc::chip); }
+
+uint32_t BlocksThatFit(KernelType kernel) {
+  const Chip& chip = ChipOrQuit();
+  const int cores = RunOptions::FromEnvironment().cores;
+  return cores > 0 ? cores : chip.BlocksThatFit(kernel);
+}
+
+}  // namespace
+
+uint32_t PlatformAscendC::GetCoreNumAiv() const { return BlocksThatFit(KernelType::kAiv); }
+uint32_t PlatformAscendC::GetCoreNumAic() const { return BlocksThatFit(KernelType::kAic); }
+SocVersion PlatformAscendC::GetSocVersion() const { return ChosenSoc().version; }
+
+void PlatformAscendC::GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const {
+  constexpr Memory kMemories[] = {Memory::L0A,   Memory::L0B, Memory::L0C,  Memory::L1,
+                                  Memory::kNone, Memory::UB,  Memory::kNone};
+  const Memory local = kMemories[static_cast<int>(memory)];
+  if (local == Memory::kNone) {
+    Quit(ExitStatus::kBadInput, "vnpu does not implement GetCoreMemSize for L2 and HBM",
+         FindUserLine());
+  }
+  bytes = ChipOrQuit().BytesOf(local, local == Memory::UB ? CoreKind::kAiv : CoreKind::kAic);
+}
+
+}  // namespace platform_ascendc
+
+const char* aclrtGetSocName() { return platform_ascendc::ChosenSoc().name; }

@@ -1,0 +1,14 @@
+// The program's settings: from the environment, or else from how it was compiled.
+#pragma once
+
+#include "common/chip.h"
+#include "vnpu/options.h"
+
+namespace vnpu::ascendc {
+
+// Each throws InvalidArgument for a bad setting.
+RunOptions RunSettings();
+LaunchOptions LaunchSettings();
+const Chip& ChosenChip();
+
+}  // namespace vnpu::ascendc

@@ -1,0 +1,121 @@
+// The host's runtime calls, for the virtual NPU. All work is done before its call returns, so
+// streams, contexts and events only exist to be passed around.
+#pragma once
+
+// NOLINTBEGIN(modernize-use-using): this is also a C header.
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int aclError;
+typedef void* aclrtStream;
+typedef void* aclrtContext;
+typedef void* aclrtEvent;
+typedef uint16_t aclFloat16;
+
+static const int ACL_SUCCESS = 0;
+static const int ACL_ERROR_NONE = 0;
+static const int ACL_ERROR_INVALID_PARAM = 100000;
+static const int ACL_ERROR_BAD_ALLOC = 200000;
+static const int ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
+static const int ACL_ERROR_FAILURE = 500000;
+static const int ACL_ERROR_RT_AICORE_EXCEPTION = 507015;
+
+typedef enum aclrtMemcpyKind {
+  ACL_MEMCPY_HOST_TO_HOST,
+  ACL_MEMCPY_HOST_TO_DEVICE,
+  ACL_MEMCPY_DEVICE_TO_HOST,
+  ACL_MEMCPY_DEVICE_TO_DEVICE,
+  ACL_MEMCPY_DEFAULT,
+} aclrtMemcpyKind;
+
+typedef enum aclrtMemMallocPolicy {
+  ACL_MEM_MALLOC_HUGE_FIRST,
+  ACL_MEM_MALLOC_HUGE_ONLY,
+  ACL_MEM_MALLOC_NORMAL_ONLY,
+} aclrtMemMallocPolicy;
+
+typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
+typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
+
+typedef enum aclrtDevAttr {
+  ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+  ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
+  ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+} aclrtDevAttr;
+
+typedef enum aclDataType {
+  ACL_DT_UNDEFINED = -1,
+  ACL_FLOAT = 0,
+  ACL_FLOAT16 = 1,
+  ACL_INT8 = 2,
+  ACL_INT32 = 3,
+  ACL_UINT8 = 4,
+  ACL_INT16 = 6,
+  ACL_UINT16 = 7,
+  ACL_UINT32 = 8,
+  ACL_INT64 = 9,
+  ACL_UINT64 = 10,
+  ACL_DOUBLE = 11,
+  ACL_BOOL = 12,
+  ACL_BF16 = 27,
+} aclDataType;
+
+aclError aclInit(const char* config);
+aclError aclFinalize(void);
+const char* aclGetRecentErrMsg(void);
+aclError aclrtGetLastError(aclrtLastErrLevel level);
+
+// Every id means the one virtual device.
+aclError aclrtSetDevice(int32_t id);
+aclError aclrtResetDevice(int32_t id);
+aclError aclrtGetDevice(int32_t* id);
+aclError aclrtGetDeviceCount(uint32_t* count);
+aclError aclrtGetDeviceInfo(uint32_t id, aclrtDevAttr attribute, int64_t* value);
+aclError aclrtGetRunMode(aclrtRunMode* mode);
+const char* aclrtGetSocName(void);
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t id);
+aclError aclrtSetCurrentContext(aclrtContext context);
+aclError aclrtDestroyContext(aclrtContext context);
+aclError aclrtCreateStream(aclrtStream* stream);
+aclError aclrtDestroyStream(aclrtStream stream);
+
+// These fail once after a launch that a finding stopped.
+aclError aclrtSynchronizeDevice(void);
+aclError aclrtSynchronizeStream(aclrtStream stream);
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds);
+
+aclError aclrtCreateEvent(aclrtEvent* event);
+aclError aclrtDestroyEvent(aclrtEvent event);
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+aclError aclrtSynchronizeEvent(aclrtEvent event);
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+// By the host's clock, which says nothing about speed on a chip.
+aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end);
+
+// Pads to a multiple of 32 bytes, plus 32.
+aclError aclrtMalloc(void** address, size_t bytes, aclrtMemMallocPolicy policy);
+aclError aclrtFree(void* address);
+aclError aclrtMallocHost(void** address, size_t bytes);
+aclError aclrtFreeHost(void* address);
+
+// The addresses decide the direction, whatever `kind` says.
+aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t bytes,
+                     aclrtMemcpyKind kind);
+aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t bytes,
+                          aclrtMemcpyKind kind, aclrtStream stream);
+aclError aclrtMemset(void* to, size_t capacity, int32_t value, size_t bytes);
+aclError aclrtMemsetAsync(void* to, size_t capacity, int32_t value, size_t bytes,
+                          aclrtStream stream);
+
+float aclFloat16ToFloat(aclFloat16 value);
+aclFloat16 aclFloatToFloat16(float value);
+
+#ifdef __cplusplus
+}
+#endif
+// NOLINTEND(modernize-use-using)

@@ -1,0 +1,204 @@
+// Copies between memories, and the registers that they depend on.
+#pragma once
+
+#include <cstdint>
+
+#include "vnpu/ascendc/tensor.h"
+
+namespace AscendC {
+
+// Lengths and gaps count 32-byte blocks for DataCopy, and as DataCopyExtParams for DataCopyPad.
+struct DataCopyParams {
+  constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t source_gap,
+                           uint16_t destination_gap)
+      : blockCount(count), blockLen(length), srcStride(source_gap), dstStride(destination_gap) {}
+  constexpr DataCopyParams() : DataCopyParams(1, 0, 0, 0) {}
+
+  uint16_t blockCount;
+  uint16_t blockLen;
+  union {
+    uint16_t srcStride;
+    uint16_t srcGap;
+  };
+  union {
+    uint16_t dstStride;
+    uint16_t dstGap;
+  };
+};
+
+// The length counts bytes. A gap counts bytes in GM, and 32-byte blocks in a local memory.
+struct DataCopyExtParams {
+  constexpr DataCopyExtParams(uint16_t count, uint32_t length, uint32_t source_gap,
+                              uint32_t destination_gap, uint32_t reserved)
+      : blockCount(count),
+        blockLen(length),
+        srcStride(source_gap),
+        dstStride(destination_gap),
+        rsv(reserved) {}
+  constexpr DataCopyExtParams() : DataCopyExtParams(1, 0, 0, 0, 0) {}
+
+  uint16_t blockCount;
+  uint32_t blockLen;
+  uint32_t srcStride;
+  uint32_t dstStride;
+  uint32_t rsv;
+};
+
+template <typename T>
+struct DataCopyPadExtParams {
+  constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+  constexpr DataCopyPadExtParams() : DataCopyPadExtParams(false, 0, 0, T()) {}
+
+  bool isPad;
+  uint8_t leftPadding;
+  uint8_t rightPadding;
+  T paddingValue;
+};
+
+// Its value is the bits of an element.
+struct DataCopyPadParams {
+  constexpr DataCopyPadParams(bool pad, uint8_t left, uint8_t right, uint64_t bits)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(bits) {}
+  constexpr DataCopyPadParams() : DataCopyPadParams(false, 0, 0, 0) {}
+
+  bool isPad;
+  uint8_t leftPadding;
+  uint8_t rightPadding;
+  uint64_t paddingValue;
+};
+
+}  // namespace AscendC
+
+namespace vnpu::ascendc {
+
+// `bytes` is rounded down to whole blocks.
+void PostCopy(const Operand& to, const Operand& from, int64_t bytes, Line line);
+void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& shape,
+              Line line);
+void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataCopyExtParams& shape,
+                    const AscendC::DataCopyPadParams& padding, Line line);
+void PostFill(const Operand& to, int64_t elements, uint64_t bits, Line line);
+
+void SetAtomic(Atomic mode);
+void SetAtomic(DataType type);
+void SetPadBits(uint64_t bits);
+
+constexpr AscendC::DataCopyExtParams Widened(const AscendC::DataCopyParams& shape) {
+  return {shape.blockCount, shape.blockLen, shape.srcStride, shape.dstStride, 0};
+}
+
+}  // namespace vnpu::ascendc
+
+namespace AscendC {
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, uint32_t count,
+              vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostCopy(to.operand(), from.operand(line), vnpu::ascendc::BytesIn<T>(count), line);
+}
+
+template <typename T>
+void DataCopy(const GlobalTensor<T>& to, const LocalTensor<T>& from, uint32_t count,
+              vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostCopy(to.operand(line), from.operand(), vnpu::ascendc::BytesIn<T>(count), line);
+}
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& to, const LocalTensor<T>& from, uint32_t count,
+              vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostCopy(to.operand(), from.operand(), vnpu::ascendc::BytesIn<T>(count), line);
+}
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, const DataCopyParams& shape,
+              vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostCopy(to.operand(), from.operand(line), shape, line);
+}
+
+template <typename T>
+void DataCopy(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& shape,
+              vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostCopy(to.operand(line), from.operand(), shape, line);
+}
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& shape,
+              vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostCopy(to.operand(), from.operand(), shape, line);
+}
+
+enum class PaddingMode : uint8_t { Normal, Compact };
+
+template <typename T, PaddingMode kMode = PaddingMode::Normal>
+void DataCopyPad(const LocalTensor<T>& to, const GlobalTensor<T>& from,
+                 const DataCopyExtParams& shape, const DataCopyPadExtParams<T>& padding,
+                 vnpu::ascendc::Line line = {}) {
+  using namespace vnpu::ascendc;
+  if (kMode != PaddingMode::Normal) NotImplemented("PaddingMode::Compact", line);
+  PostPaddedCopy(
+      to.operand(), from.operand(line), shape,
+      {padding.isPad, padding.leftPadding, padding.rightPadding, BitsOf(padding.paddingValue)},
+      line);
+}
+
+template <typename T>
+void DataCopyPad(const LocalTensor<T>& to, const GlobalTensor<T>& from, const DataCopyParams& shape,
+                 const DataCopyPadParams& padding, vnpu::ascendc::Line line = {}) {
+  using namespace vnpu::ascendc;
+  PostPaddedCopy(to.operand(), from.operand(line), Widened(shape), padding, line);
+}
+
+template <typename T, PaddingMode kMode = PaddingMode::Normal>
+void DataCopyPad(const GlobalTensor<T>& to, const LocalTensor<T>& from,
+                 const DataCopyExtParams& shape, vnpu::ascendc::Line line = {}) {
+  using namespace vnpu::ascendc;
+  if (kMode != PaddingMode::Normal) NotImplemented("PaddingMode::Compact", line);
+  PostPaddedCopy(to.operand(line), from.operand(), shape, {}, line);
+}
+
+template <typename T>
+void DataCopyPad(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& shape,
+                 vnpu::ascendc::Line line = {}) {
+  DataCopyPad(to, from, vnpu::ascendc::Widened(shape), line);
+}
+
+template <typename T, TPosition = TPosition::MAX>
+void SetPadValue(T value) {
+  vnpu::ascendc::SetPadBits(vnpu::ascendc::BitsOf(value));
+}
+
+template <typename T>
+void SetAtomicType() {
+  vnpu::ascendc::SetAtomic(vnpu::ascendc::DataTypeOf<T>());
+}
+
+template <typename T>
+void SetAtomicAdd() {
+  SetAtomicType<T>();
+  vnpu::ascendc::SetAtomic(vnpu::Atomic::kAdd);
+}
+
+template <typename T>
+void SetAtomicMax() {
+  SetAtomicType<T>();
+  vnpu::ascendc::SetAtomic(vnpu::Atomic::kMax);
+}
+
+template <typename T>
+void SetAtomicMin() {
+  SetAtomicType<T>();
+  vnpu::ascendc::SetAtomic(vnpu::Atomic::kMin);
+}
+
+inline void SetAtomicNone() { vnpu::ascendc::SetAtomic(vnpu::Atomic::kNone); }
+inline void DisableDmaAtomic() { SetAtomicNone(); }
+
+// Fills GM on MTE3, through the last free bytes of UB.
+template <typename T>
+void InitOutput(const GlobalTensor<T>& to, uint64_t count, std::common_type_t<T> value = {},
+                vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostFill(to.operand(line), count, vnpu::ascendc::BitsOf(value), line);
+}
+
+}  // namespace AscendC

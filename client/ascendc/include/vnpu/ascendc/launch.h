@@ -1,0 +1,156 @@
+// What `kernel<<<...>>>(...)`, ICPU_RUN_KF and ACLRT_LAUNCH_KERNEL become.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+
+#include "vnpu/ascendc/runtime.h"
+
+namespace vnpu::ascendc {
+
+// Compiler options that give the whole program its defaults. Both return true.
+bool DeclareChip(const char* name);
+bool DeclareAutoSync(bool on);
+
+// Before a launch the host calls the kernel once, to learn which cores it wants. The rewriter
+// starts each kernel with `if (Probing()) { Declare...; return; }`.
+bool Probing();
+void DeclareCores(int cubes, int vectors);
+// The source tests macros such as __DAV_C220_VEC__, so what was compiled suits no cube core.
+void DeclareVectorBuild();
+
+// The address at which the calling core sees a device address; any other is left alone.
+uintptr_t AddressForCore(uintptr_t address);
+
+// Runs `call(context)` on every core, and returns when all are done.
+void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, Line line);
+
+template <typename T>
+T ArgumentForCore(T argument) {
+  if constexpr (std::is_pointer_v<T>) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<T>(AddressForCore(reinterpret_cast<uintptr_t>(argument)));
+  } else {
+    return argument;
+  }
+}
+
+template <typename Kernel>
+class Launcher {
+ public:
+  // Launches never overlap, so the stream does not matter.
+  template <typename Control = int>
+  Launcher(Kernel kernel, int64_t blocks, Control /*control*/ = {}, const void* /*stream*/ = {},
+           Line line = {})
+      : kernel_(kernel), blocks_(blocks), line_(line) {}
+
+  template <typename... Arguments>
+  void operator()(Arguments... arguments) const {
+    Run([&] { kernel_(ArgumentForCore(arguments)...); });
+  }
+
+ private:
+  template <typename Call>
+  void Run(const Call& call) const {
+    RunKernel([](const void* context) { (*static_cast<const Call*>(context))(); }, &call, blocks_,
+              line_);
+  }
+
+  Kernel kernel_;
+  int64_t blocks_;
+  Line line_;
+};
+
+// An argument for a kernel that is known only by name, and so has no declaration to convert it.
+struct LooseArgument {
+  template <typename T>
+  LooseArgument(const T& value) {
+    if constexpr (std::is_convertible_v<T, const void*>) {
+      address = value;
+    } else if constexpr (std::is_class_v<T>) {
+      address = &value;
+      bytes = sizeof(T);
+    } else {
+      number = static_cast<long double>(value);
+    }
+  }
+
+  // The vendor's generated launchers take a struct by its address.
+  template <typename T>
+  T As() const {
+    if constexpr (std::is_pointer_v<T>) {
+      return ArgumentForCore(reinterpret_cast<T>(const_cast<void*>(address)));
+    } else if constexpr (std::is_class_v<T>) {
+      return *static_cast<const T*>(address);
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(number);
+    } else {
+      return static_cast<T>(static_cast<__int128_t>(number));
+    }
+  }
+
+  const void* address = nullptr;
+  size_t bytes = 0;        // Of a struct that was passed by value.
+  long double number = 0;  // Holds any 64-bit integer exactly.
+};
+
+struct NamedKernel {
+  const char* name;
+  void (*function)();
+  void (*call)(void (*function)(), const LooseArgument* arguments);
+  // For each parameter: the size of a struct, or else 0.
+  std::initializer_list<size_t> struct_bytes;
+};
+
+bool Register(const NamedKernel& kernel);
+void RunNamedKernel(const char* name, int64_t blocks,
+                    std::initializer_list<LooseArgument> arguments, Line line);
+
+struct KernelRegistrar {
+  template <typename... Parameters>
+  bool operator()(void (*kernel)(Parameters...)) const {
+    const auto call = [](void (*function)(), [[maybe_unused]] const LooseArgument* next) {
+      // Braces evaluate from left to right.
+      Call<Parameters...>{function, next++->As<std::decay_t<Parameters>>()...};
+    };
+    return Register({name,
+                     reinterpret_cast<void (*)()>(kernel),
+                     call,
+                     {(std::is_class_v<std::decay_t<Parameters>> ? sizeof(Parameters) : 0)...}});
+  }
+
+  template <typename... Parameters>
+  struct Call {
+    Call(void (*function)(), std::decay_t<Parameters>... arguments) {
+      reinterpret_cast<void (*)(Parameters...)>(function)(static_cast<Parameters>(arguments)...);
+    }
+  };
+
+  const char* name;
+};
+
+// `offer` hands the kernel to a KernelRegistrar, which cannot take a template or an overload set.
+template <typename Offer>
+bool RegisterKernel([[maybe_unused]] const char* name, [[maybe_unused]] Offer offer) {
+  if constexpr (std::is_invocable_v<Offer, KernelRegistrar>) return offer(KernelRegistrar{name});
+  return false;
+}
+
+class NamedLauncher {
+ public:
+  explicit NamedLauncher(const char* name, Line line = {}) : name_(name), line_(line) {}
+
+  template <typename... Arguments>
+  uint32_t operator()(int64_t blocks, const void* /*stream*/, const Arguments&... arguments) const {
+    RunNamedKernel(name_, blocks, {arguments...}, line_);
+    return 0;
+  }
+
+ private:
+  const char* name_;
+  Line line_;
+};
+
+}  // namespace vnpu::ascendc

@@ -1,0 +1,16 @@
+// What `vnpu cc` puts before every source, in place of what the vendor's compiler has built in.
+#pragma once
+
+#ifdef __cplusplus
+
+#include "vnpu/ascendc/keywords.h"
+#include "vnpu/ascendc/launch.h"
+
+#ifdef __VNPU_CHIP__
+static const bool kVnpuChipDeclared = vnpu::ascendc::DeclareChip(__VNPU_CHIP__);
+#endif
+#ifdef __VNPU_AUTOSYNC__
+static const bool kVnpuAutoSyncDeclared = vnpu::ascendc::DeclareAutoSync(__VNPU_AUTOSYNC__);
+#endif
+
+#endif

@@ -1,0 +1,142 @@
+#include "vnpu/ascendc/copy.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "client/ascendc/kernel/events.h"
+#include "client/ascendc/kernel/kernel_core.h"
+#include "vnpu/ascendc/pipe.h"
+#include "vnpu/detail/vector_op.h"
+
+namespace vnpu::ascendc {
+namespace {
+
+constexpr int64_t kBlock = 32;
+constexpr int kMaxPieces = 4095;
+
+int64_t WholeBlocks(int64_t bytes) { return (bytes + kBlock - 1) / kBlock * kBlock; }
+
+Instruction CopyOf(const Operand& to, const Operand& from, uint32_t pieces, int64_t bytes,
+                   Line line) {
+  RequireBuffer(to, line);
+  RequireBuffer(from, line);
+  if (pieces > kMaxPieces) {
+    Fault(FindingKind::kIllegalInstruction,
+          fmt::format("blockCount is {}, but can be at most {}", pieces, kMaxPieces), line);
+  }
+  Instruction copy = Instruction::Of(Kind::kCopy, Atomic::kNone);
+  copy.operands[0] = to;
+  copy.operands[1] = from;
+  copy.repeat = pieces;
+  copy.count = bytes;
+
+  const Registers& registers = KernelCore::Current().registers;
+  DataType type = to.type == DataType::kInt4 ? DataType::kUint8 : to.type;
+  if (to.memory == Memory::GM && registers.atomic != Atomic::kNone) {
+    copy.op = static_cast<uint8_t>(registers.atomic);
+    type = registers.atomic_type;
+  }
+  copy.operands[0].type = copy.operands[1].type = type;
+  return copy;
+}
+
+void PostUnlessEmpty(const Instruction& copy, Line line) {
+  if (copy.repeat > 0 && copy.count > 0) Post(copy, line);
+}
+
+// Where the vendor leaves padding unspecified, it repeats the piece's first element.
+void AddPadding(Instruction& copy, const AscendC::DataCopyPadParams& padding, Line line) {
+  const int element = SizeOf(copy.operands[0].type);
+  const int before = padding.leftPadding * element;
+  const int after = padding.rightPadding * element;
+  if (std::max(before, after) > kBlock) {
+    Fault(FindingKind::kIllegalInstruction,
+          fmt::format("the paddings are {} and {} bytes, but each can be at most {}", before, after,
+                      kBlock),
+          line);
+  }
+  copy.pad_before = before;
+  copy.pad_after = after;
+
+  std::optional<uint64_t> bits = KernelCore::Current().registers.pad_bits;
+  if (padding.isPad) {
+    bits = before + after > 0 ? std::optional(padding.paddingValue) : std::nullopt;
+  }
+  copy.mode = static_cast<uint8_t>(bits ? Padding::kScalar : Padding::kFirstElement);
+  copy.scalar = bits.value_or(0) & ~uint64_t{0} >> (64 - 8 * element);
+}
+
+// The top of UB, as far down as the core's TPipe has not handed it out.
+Operand FillScratch(DataType type, Line line) {
+  constexpr int64_t kMostScratch = 8 << 10;
+  const KernelCore& core = KernelCore::Current();
+  const int64_t top = core.BytesOf(Memory::UB);
+  const int64_t used =
+      core.registers.pipe != nullptr ? core.registers.pipe->BytesUsed(Memory::UB) : 0;
+  if (used == top) Fault(FindingKind::kOutOfBounds, "InitOutput finds no free byte in UB", line);
+  return {.offset = std::max(used, top - kMostScratch),
+          .limit = top,
+          .memory = Memory::UB,
+          .type = type};
+}
+
+}  // namespace
+
+void PostCopy(const Operand& to, const Operand& from, int64_t bytes, Line line) {
+  PostUnlessEmpty(CopyOf(to, from, 1, bytes / kBlock * kBlock, line), line);
+}
+
+void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& shape,
+              Line line) {
+  Instruction copy = CopyOf(to, from, shape.blockCount, shape.blockLen * kBlock, line);
+  copy.operands[0].stride = copy.count + shape.dstStride * kBlock;
+  copy.operands[1].stride = copy.count + shape.srcStride * kBlock;
+  PostUnlessEmpty(copy, line);
+}
+
+void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataCopyExtParams& shape,
+                    const AscendC::DataCopyPadParams& padding, Line line) {
+  if (Architecture() == 1001 || Architecture() == 2002) {
+    Fault(FindingKind::kIllegalInstruction,
+          fmt::format("chip {} has no DataCopyPad", KernelCore::Current().chip().name), line);
+  }
+  Instruction copy = CopyOf(to, from, shape.blockCount, shape.blockLen, line);
+  if (to.memory != Memory::GM) AddPadding(copy, padding, line);
+  const auto stride = [&](const Operand& side, int64_t gap) {
+    if (side.memory == Memory::GM) return copy.count + gap;
+    return WholeBlocks(copy.pad_before + copy.count + copy.pad_after) + gap * kBlock;
+  };
+  copy.operands[0].stride = stride(to, shape.dstStride);
+  copy.operands[1].stride = stride(from, shape.srcStride);
+  PostUnlessEmpty(copy, line);
+}
+
+void PostFill(const Operand& to, int64_t elements, uint64_t bits, Line line) {
+  if (KernelCore::Current().is_cube() || elements <= 0) return;
+  // Any element is a pattern of 32 bits, or else of 64.
+  const int size = SizeOf(to.type);
+  for (int filled = size; filled < 4; filled *= 2) bits |= bits << 8 * filled;
+  const Operand scratch = FillScratch(size == 8 ? DataType::kUint64 : DataType::kUint32, line);
+  const int64_t bytes = elements * size;
+  const int64_t piece = std::min(scratch.limit - scratch.offset, WholeBlocks(bytes));
+
+  Instruction duplicate = Instruction::Of(Kind::kVector, VectorOp::kDuplicate);
+  duplicate.operands[0] = scratch;
+  duplicate.count = piece / SizeOf(scratch.type);
+  duplicate.scalar = bits;
+  Post(duplicate, line);
+  PostHandoff(Event::V_MTE3, line);
+  for (int64_t done = 0; done < bytes; done += piece) {
+    Operand part = to;
+    part.offset += done;
+    Post(CopyOf(part, scratch, 1, std::min(piece, bytes - done), line), line);
+  }
+  PostHandoff(Event::MTE3_V, line);  // The next call reuses the scratch.
+}
+
+void SetAtomic(Atomic mode) { KernelCore::Current().registers.atomic = mode; }
+void SetAtomic(DataType type) { KernelCore::Current().registers.atomic_type = type; }
+void SetPadBits(uint64_t bits) { KernelCore::Current().registers.pad_bits = bits; }
+
+}  // namespace vnpu::ascendc

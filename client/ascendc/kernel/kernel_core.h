@@ -1,0 +1,124 @@
+// One core of a running kernel: its thread's link to the server, and its registers.
+#pragma once
+
+#include <csetjmp>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/ascendc/host/probe.h"
+#include "client/ascendc/kernel/core_view.h"
+#include "client/ascendc/kernel/host_view.h"
+#include "client/lib/issuer.h"
+#include "common/chip.h"
+#include "vnpu/ascendc/element.h"
+#include "vnpu/ascendc/runtime.h"
+#include "vnpu/ascendc/vector_state.h"
+#include "vnpu/device.h"
+
+namespace AscendC {
+class TPipe;
+}
+
+namespace vnpu::ascendc {
+
+struct LaunchContext {
+  const Chip& chip;
+  CoreChoice cores;
+  int blocks;
+  Line line;
+  bool several_ranks;
+  const Device& device;
+  HostView& host_view;
+};
+
+// One bit for each id of an event.
+struct EventIds {
+  uint8_t taken = 0;
+  uint8_t handed_out = 0;  // At any time, so the kernel did not choose it by hand.
+  uint8_t raised = 0;      // Set, and not yet waited for, in program order.
+};
+
+// What the vendor's library keeps in a core's registers and globals.
+struct Registers {
+  VectorState vector;
+  Atomic atomic = Atomic::kNone;
+  DataType atomic_type = DataType::kFloat;
+  std::optional<uint64_t> pad_bits;
+  EventIds event_ids[1 << 7];  // By Event.
+  uint32_t mutexes_taken = 0;
+  AscendC::TPipe* pipe = nullptr;
+  int live_pipes = 0;
+  uint8_t* system_workspace = nullptr;
+
+  EventIds& IdsOf(Event event) { return event_ids[static_cast<int>(event)]; }
+};
+
+// A stopped core leaves its kernel by a jump rather than an exception: kernels have destructors
+// that issue instructions, are often built without exceptions, and may be stopped in a signal
+// handler.
+class KernelCore {
+ public:
+  KernelCore(Issuer& issuer, const LaunchContext& launch);
+
+  // Ends the program if this thread runs no kernel.
+  static KernelCore& Current() { return current_ != nullptr ? *current_ : NoCore(); }
+  static KernelCore* CurrentOrNull() { return current_; }
+
+  // Throws what stopped the kernel, if anything did.
+  void Run(const std::function<void()>& kernel);
+
+  void Post(const Instruction& instruction, Line line);
+  uint64_t Evaluate(const Instruction& instruction, Line line);
+  [[noreturn]] void Fault(FindingKind kind, std::string_view message, Line line);
+  // For code that has no line to give.
+  [[noreturn]] void Fault(FindingKind kind, std::string_view message);
+  // Serves a raw access to device memory that trapped, or stops the launch.
+  void ServeRawAccess(const AddressSpace::Place& place, bool write, uintptr_t program_counter);
+
+  const LaunchContext& launch() const { return launch_; }
+  const Chip& chip() const { return launch_.chip; }
+  // Both are false on a coupled chip.
+  bool is_cube() const { return kind_ == CoreKind::kAic; }
+  bool is_vector() const { return chip().split() && !is_cube(); }
+  bool Has(Pipe pipe) const { return chip().PipesOf(kind_).Has(pipe); }
+  int64_t BytesOf(Memory memory) const { return chip().BytesOf(memory, kind_); }
+  // Among the cores of its kind: in the launch, and in a block.
+  int index() const { return index_; }
+  int per_block() const { return per_block_; }
+  int view() const { return view_.number(); }
+
+  Registers registers;
+  std::vector<const DeferredRead*> deferred_reads;
+  std::string unfinished_line;  // Of printf's output.
+
+ private:
+  [[noreturn]] static KernelCore& NoCore();
+
+  void CallUntilStopped(const std::function<void()>& kernel);
+  // Makes the accesses that the kernel's code has already passed. False if this core skips
+  // `instruction`.
+  bool Prepare(const Instruction& instruction, Line line);
+  template <typename Action>
+  auto OrStop(Action action);
+
+  static constinit thread_local KernelCore* current_;
+
+  Issuer& issuer_;
+  const LaunchContext& launch_;
+  CoreKind kind_;
+  int index_;
+  int per_block_;
+  CoreView view_;
+  Line last_line_;
+  std::exception_ptr stop_reason_;
+  sigjmp_buf stop_;
+};
+
+inline Where WhereOf(Line line) { return {line.file, line.number, {}, line.library}; }
+
+}  // namespace vnpu::ascendc

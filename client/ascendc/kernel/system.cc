@@ -1,0 +1,84 @@
+#include "vnpu/ascendc/system.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "client/ascendc/kernel/kernel_core.h"
+#include "vnpu/ascendc/launch.h"
+#include "vnpu/ascendc/tensor.h"
+
+__thread int64_t block_idx = 0;
+__thread int64_t block_num = 1;
+__thread int32_t g_coreType = AscendC::AIV;
+
+namespace vnpu::ascendc {
+
+int Architecture() { return KernelCore::Current().chip().architecture; }
+int64_t BytesOf(Memory memory) { return KernelCore::Current().BytesOf(memory); }
+VectorState& CurrentVectorState() { return KernelCore::Current().registers.vector; }
+
+uintptr_t AddressForCore(uintptr_t address) {
+  const AddressSpace& space = AddressSpace::Get();
+  const KernelCore* core = KernelCore::CurrentOrNull();
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const auto place = space.Locate(reinterpret_cast<const void*>(address));
+  if (!place) return address;
+  // A probe gets a view with nothing in it, so that it cannot touch GmAlloc memory.
+  return reinterpret_cast<uintptr_t>(
+      space.AddressOf({core != nullptr ? core->view() : 1, place->position}));
+}
+
+Operand GlobalOperand(const volatile void* address, DataType type, Line line, int64_t offset) {
+  const AddressSpace& space = AddressSpace::Get();
+  const std::optional<AddressSpace::Place> place = space.Locate(address);
+  if (const Allocation* allocation = place ? space.Near(place->position) : nullptr) {
+    return {.offset = place->position - allocation->start + offset,
+            .allocation = allocation->bytes.allocation,
+            .memory = Memory::GM,
+            .type = type};
+  }
+  const char* problem = "is host memory; GM comes from aclrtMalloc or GmAlloc";
+  if (place) problem = "is far outside its allocation, or that was freed";
+  if (address == nullptr) problem = "is null; was SetGlobalBuffer called?";
+  Fault(FindingKind::kOutOfBounds, fmt::format("the GM address {}", problem), line);
+}
+
+}  // namespace vnpu::ascendc
+
+namespace AscendC {
+
+using namespace vnpu::ascendc;
+
+int64_t GetBlockIdx() { return KernelCore::Current().index(); }
+int64_t GetBlockNum() { return KernelCore::Current().launch().blocks; }
+int64_t GetSubBlockIdx() { return GetBlockIdx() % GetSubBlockNum(); }
+int64_t GetSubBlockNum() { return KernelCore::Current().per_block(); }
+
+int64_t GetSystemCycle() {
+  using Cycles = std::chrono::duration<int64_t, std::ratio<1, 50'000'000>>;
+  return std::chrono::floor<Cycles>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void InitSocState() {
+  Registers& registers = KernelCore::Current().registers;
+  registers.vector = {};
+  registers.atomic = vnpu::Atomic::kNone;
+}
+
+uint8_t* GetUserWorkspace(uint8_t* workspace) {
+  constexpr int64_t kSystemBytes = 16 << 20;
+  const AddressSpace& space = AddressSpace::Get();
+  const std::optional<AddressSpace::Place> place = space.Locate(workspace);
+  const Allocation* allocation = place ? space.Near(place->position) : nullptr;
+  const bool has_system_area = allocation != nullptr && !allocation->host_visible &&
+                               allocation->end() - place->position > kSystemBytes;
+  return has_system_area ? workspace + kSystemBytes : workspace;
+}
+
+void SetSysWorkspace(uint8_t* workspace) {
+  KernelCore::Current().registers.system_workspace = workspace;
+}
+uint8_t* GetSysWorkSpacePtr() { return KernelCore::Current().registers.system_workspace; }
+
+}  // namespace AscendC
