@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "vnpu/ascendc/runtime.h"
+#include "vnpu/ascendc/vector_missing.h"
 
 enum QuantMode_t : uint8_t {
   NoQuant,
@@ -17,18 +17,6 @@ enum QuantMode_t : uint8_t {
   REQ8,
   VREQ8,
 };
-
-namespace vnpu::ascendc {
-
-// Any first argument, with the line of its call.
-struct AnyArgument {
-  template <typename T>
-  AnyArgument(const T& /*argument*/, Line line = {}) : line(line) {}
-
-  Line line;
-};
-
-}  // namespace vnpu::ascendc
 
 namespace AscendC {
 
