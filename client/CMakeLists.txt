@@ -1,2 +1,3 @@
+add_subdirectory(lib)
 add_subdirectory(ascendc)
 add_subdirectory(cc)

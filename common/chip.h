@@ -2,33 +2,15 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "common/enum_set.h"
 #include "vnpu/types.h"
 
 namespace vnpu {
-
-// A set of small enumerators.
-template <typename T>
-class EnumSet {
- public:
-  constexpr EnumSet(std::initializer_list<T> members = {}) {
-    for (const T member : members) Add(member);
-  }
-
-  constexpr void Add(T member) { bits_ |= 1U << static_cast<int>(member); }
-  constexpr bool Has(T member) const {
-    return static_cast<int>(member) < 32 && (bits_ >> static_cast<int>(member) & 1) != 0;
-  }
-  constexpr bool empty() const { return bits_ == 0; }
-
- private:
-  uint32_t bits_ = 0;
-};
 
 using PipeSet = EnumSet<Pipe>;
 

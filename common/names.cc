@@ -1,6 +1,7 @@
 #include "common/names.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cctype>
 
 namespace vnpu {
@@ -110,13 +111,19 @@ bool EqualIgnoringCase(std::string_view a, std::string_view b) {
       a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
+bool IsEvent(Event event) {
+  static const std::bitset<256> events = [] {
+    std::bitset<256> known;
+    for (const Named<Event>& entry : Names<Event>()) known.set(static_cast<size_t>(entry.value));
+    return known;
+  }();
+  return events[static_cast<size_t>(event)];
+}
+
 std::optional<Event> EventBetween(Pipe source, Pipe destination) {
-  for (const Named<Event>& entry : Names<Event>()) {
-    if (SourceOf(entry.value) == source && DestinationOf(entry.value) == destination) {
-      return entry.value;
-    }
-  }
-  return std::nullopt;
+  const auto event =
+      static_cast<Event>(static_cast<int>(source) << 4 | static_cast<int>(destination));
+  return IsEvent(event) ? std::optional(event) : std::nullopt;
 }
 
 }  // namespace vnpu

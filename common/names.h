@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/enum_set.h"
 #include "vnpu/detail/finding_kind.h"
 #include "vnpu/detail/vector_op.h"
 #include "vnpu/types.h"
@@ -67,6 +68,18 @@ std::string AllNames() {
   return list;
 }
 
+// The same for the members of a set.
+template <typename T>
+std::string NamesIn(EnumSet<T> set) {
+  std::string list;
+  for (const Named<T>& entry : Names<T>()) {
+    if (set.Has(entry.value)) list.append(list.empty() ? "" : ", ").append(entry.name);
+  }
+  return list;
+}
+
+// Whether the enumeration has this value.
+bool IsEvent(Event event);
 // Nothing if the hardware has no flag from `source` to `destination`.
 std::optional<Event> EventBetween(Pipe source, Pipe destination);
 

@@ -1,1 +1,5 @@
 add_subdirectory(compute)
+add_subdirectory(check)
+add_subdirectory(device)
+add_subdirectory(rpc)
+add_subdirectory(embed)

@@ -22,7 +22,7 @@ class DeviceLink;
 // One launch on a device. Any thread may attach.
 class Launch {
  public:
-  Launch(std::shared_ptr<DeviceLink> link, uint32_t number, int resident_blocks,
+  Launch(std::shared_ptr<DeviceLink> link, uint32_t number, size_t threads,
          std::vector<Role> share);
 
   // Takes a core or a pipe; returns once its block has a physical core.
@@ -41,7 +41,7 @@ class Launch {
  private:
   std::shared_ptr<DeviceLink> link_;
   uint32_t number_;
-  int resident_blocks_;
+  size_t threads_;  // Enough for all of the share that can be on the chip at once.
   std::vector<Role> share_;
 };
 

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+
+#include "client/lib/transport.h"
+#include "vnpu/core.h"
+#include "vnpu/options.h"
+#include "vnpu/v1/npu.pb.h"
+
+namespace vnpu {
+
+// This process's hold on one device: its place in the run, and the heartbeat that keeps it.
+class DeviceLink {
+ public:
+  // Joins a run.
+  DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& options);
+  // Uses a device that exists.
+  DeviceLink(std::shared_ptr<Transport> transport, const std::string& name);
+  ~DeviceLink();
+
+  Transport& transport() const { return *transport_; }
+  // With the device's real name and chip.
+  const RunOptions& options() const { return options_; }
+
+  // A host operation, collective if this is a run. One thread at a time may call it.
+  template <typename Response, typename Request>
+  Response HostCall(std::string_view method, Request& request) {
+    request.set_device(options_.device);
+    if (!member_.empty()) {
+      request.mutable_step()->set_member(member_);
+      request.mutable_step()->set_number(++steps_);
+    }
+    return transport_->Call<Response>(method, request);
+  }
+
+  // Any thread may call these. Attach returns the client, whose lease is renewed until Forget.
+  std::string Attach(uint32_t launch, const Role& role);
+  void Forget(const std::string& client);
+  // With a `refusal`, the run ends for all ranks. Only the first call counts.
+  void Leave(const std::string& refusal);
+  bool has_left();
+
+ private:
+  void StartHeartbeat();
+  void Beat();
+
+  const std::shared_ptr<Transport> transport_;
+  RunOptions options_;
+  std::string member_;  // Empty outside a run.
+  uint64_t steps_ = 0;
+
+  std::mutex mutex_;  // Guards the three below.
+  std::set<std::string> lease_holders_;
+  bool has_left_ = false;
+  bool stopping_ = false;
+  std::condition_variable wake_;
+  std::thread heartbeat_;
+};
+
+// Takes the source line from its file, where `where` brings none.
+void FillSite(const Where& where, v1::Site& site);
+
+}  // namespace vnpu

@@ -1,0 +1,191 @@
+#include "client/lib/stream_issuer.h"
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <tuple>
+
+#include "client/lib/device_link.h"
+#include "client/lib/execute_stream.h"
+#include "client/lib/scalar_windows.h"
+#include "common/codec.h"
+#include "common/text.h"
+
+namespace vnpu {
+namespace {
+
+constexpr size_t kFullBatchBytes = 16 << 10;
+constexpr int kFullBatchSites = 256;
+// Staying on the pacer's list for a while spares a busy client the cost of waking it.
+constexpr int kIdleTicks = 20;
+
+// Numbers the source lines that one client has used.
+class SiteNumbers {
+ public:
+  // 0 if the site is new.
+  uint32_t Find(const Where& where) {
+    const Key key = KeyOf(where);
+    auto& [recent_key, recent_number] =
+        recent_[(2 * where.line + (where.library ? 1 : 0)) % recent_.size()];
+    if (recent_key == key) return recent_number;
+    const auto known = numbers_.find(key);
+    if (known == numbers_.end()) return 0;
+    recent_key = key;
+    return recent_number = known->second;
+  }
+  uint32_t Add(const Where& where) { return numbers_[KeyOf(where)] = AddUnique(); }
+  uint32_t AddUnique() { return ++count_; }
+
+ private:
+  using Key = std::tuple<uint32_t, const char*, bool>;
+
+  static Key KeyOf(const Where& where) { return {where.line, where.file, where.library}; }
+
+  std::map<Key, uint32_t> numbers_;
+  std::array<std::pair<Key, uint32_t>, 256> recent_ = {};
+  uint32_t count_ = 0;
+};
+
+class StreamIssuer final : public Issuer, private Pacer::Client {
+ public:
+  StreamIssuer(std::shared_ptr<DeviceLink> link, uint32_t launch, const Role& role)
+      : link_(std::move(link)),
+        role_(role),
+        client_(link_->Attach(launch, role)),
+        full_bytes_(std::min<size_t>(kFullBatchBytes, link_->transport().chunk_bytes() / 2)),
+        stream_(ExecuteStream::Open(link_->transport(), client_)) {}
+
+  ~StreamIssuer() override {
+    link_->transport().pacer().Remove(*this);
+    link_->Forget(client_);
+  }
+
+  const Role& role() const override { return role_; }
+
+  void Post(const Instruction& instruction, const Where& where) override {
+    const std::lock_guard lock(mutex_);
+    Add(instruction, where);
+    if (encoder_.bytes() >= full_bytes_ || batch_.sites_size() >= kFullBatchSites) {
+      Flush();
+      stream_->AwaitRoom();
+    }
+    idle_ticks_ = 0;
+    // The pacer never waits for our lock, so holding it here is safe.
+    if (!std::exchange(paced_, true)) link_->transport().pacer().Add(*this);
+  }
+
+  void Call(const Instruction& instruction, Wait wait, const Where& where) override {
+    if (!wait.timeout) return Post(instruction, where);
+    if (*wait.timeout < Duration::zero()) throw InvalidArgument("a timeout cannot be negative");
+    const std::lock_guard lock(mutex_);
+    Add(instruction, where);
+    SetDuration(*batch_.mutable_timeout(), *wait.timeout);
+    Await(v1::ExecuteRequest::CALL);
+  }
+
+  uint64_t Evaluate(const Instruction& instruction, const Where& where) override {
+    Instruction asked = instruction;
+    const Operand& element = instruction.operands[0];
+    if (instruction.Is(Kind::kScalar, AccessOp::kRead) && !instruction.Has(kUncached)) {
+      const bool aligned = element.offset % SizeOf(element.type) == 0;
+      if (const std::optional<uint64_t> bits = aligned ? windows_.Find(element) : std::nullopt) {
+        Post(instruction, where);
+        return *bits;
+      }
+      asked.count = ScalarWindows::SizeFor(element);
+    }
+    const std::lock_guard lock(mutex_);
+    Add(asked, where);
+    v1::ExecuteResponse answer = Await(v1::ExecuteRequest::VALUE);
+    windows_.Add(element, std::move(*answer.mutable_window()));
+    return answer.value();
+  }
+
+  void Fault(FindingKind kind, std::string_view message, const Where& where) override {
+    const std::lock_guard lock(mutex_);
+    CheckUsable();
+    v1::Site& site = *batch_.add_sites();
+    FillSite(where, site);
+    site.set_note(PrintableLines(message, 2000));
+    encoder_.Add(Instruction::Of(Kind::kFault, kind), sites_.AddUnique());
+    Await(v1::ExecuteRequest::VALUE);
+    throw Aborted(std::string(message));
+  }
+
+  void Finish() override {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(finished_, true)) return;
+    batch_.set_finish(true);
+    Flush();
+    try {
+      stream_->AwaitAnswer();
+    } catch (const Aborted&) {  // NOLINT(bugprone-empty-catch)
+      // Nothing more of this client will run, which is all that finishing asks for.
+    }
+    link_->Forget(client_);
+  }
+
+ private:
+  void CheckUsable() const {
+    if (finished_) throw FailedPrecondition("this client has finished");
+    if (stream_->failed()) stream_->ThrowFailure();
+  }
+
+  void Add(const Instruction& instruction, const Where& where) {
+    CheckUsable();
+    uint32_t site = sites_.Find(where);
+    if (site == 0) {
+      FillSite(where, *batch_.add_sites());
+      site = sites_.Add(where);
+    }
+    windows_.Note(instruction);
+    encoder_.Add(instruction, site);
+  }
+
+  void Flush() {
+    batch_.set_packed(encoder_.Take());
+    stream_->Send(std::exchange(batch_, {}));
+  }
+
+  v1::ExecuteResponse Await(v1::ExecuteRequest::Await how) {
+    batch_.set_await(how);
+    Flush();
+    v1::ExecuteResponse answer = stream_->AwaitAnswer();
+    if (answer.code() != 0) ThrowError(static_cast<ErrorCode>(answer.code()), answer.message());
+    return answer;
+  }
+
+  bool Tick() override {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) return true;
+    if (encoder_.bytes() > 0 && stream_->has_room()) Flush();
+    // A client that has gone quiet must still see its last batches through a broken link.
+    const bool settled = ++idle_ticks_ > 1 ? stream_->Settle() : stream_->Poll();
+    paced_ = !stream_->failed() && (!settled || encoder_.bytes() > 0 || idle_ticks_ < kIdleTicks);
+    return paced_;
+  }
+
+  const std::shared_ptr<DeviceLink> link_;
+  const Role role_;
+  const std::string client_;
+  const size_t full_bytes_;
+  ScalarWindows windows_;
+
+  std::mutex mutex_;  // Guards all below, which the pacer shares.
+  std::unique_ptr<ExecuteStream> stream_;
+  SiteNumbers sites_;
+  Encoder encoder_;
+  v1::ExecuteRequest batch_;
+  bool paced_ = false;
+  int idle_ticks_ = 0;
+  bool finished_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Issuer> AttachIssuer(std::shared_ptr<DeviceLink> link, uint32_t launch,
+                                     const Role& role) {
+  return std::make_unique<StreamIssuer>(std::move(link), launch, role);
+}
+
+}  // namespace vnpu

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "client/lib/pacer.h"
+#include "vnpu/error.h"
+#include "vnpu/options.h"
+
+namespace google::protobuf {
+class Duration;
+class Message;
+}  // namespace google::protobuf
+
+namespace grpc {
+class Channel;
+class ClientContext;
+class Status;
+}  // namespace grpc
+
+namespace vnpu {
+
+// The channel to one run of one server, and what to do when it breaks. Any thread may use it.
+class Transport {
+ public:
+  using Message = google::protobuf::Message;
+
+  explicit Transport(const ConnectOptions& options);
+  // To a server in this process, which `server` keeps alive.
+  Transport(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<void> server);
+
+  // Calls a method of vnpu.v1.Npu, and again whenever a broken link heals within the lease.
+  // Throws its status.
+  void Call(std::string_view method, const Message& request, Message& response);
+  template <typename Response>
+  Response Call(std::string_view method, const Message& request) {
+    Response response;
+    Call(method, request, response);
+    return response;
+  }
+  // One try, for a call whose outcome does not matter.
+  void Notify(std::string_view method, const Message& request, Duration timeout);
+
+  bool embedded() const { return server_ != nullptr; }
+  Duration lease() const { return options_.lease; }
+  // How much of GM one message may carry.
+  int64_t chunk_bytes() const { return chunk_bytes_; }
+  Pacer& pacer() { return pacer_; }
+
+  // For streams.
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  void Prepare(grpc::ClientContext& context) const;
+  bool IsBrokenLink(const grpc::Status& status) const;
+  Error ErrorOf(const grpc::Status& status) const;
+  // Gives the server up, for all users of this transport.
+  Error Lose();
+  bool lost() const { return lost_; }
+
+ private:
+  grpc::Status Try(std::string_view method, const Message& request, Message& response,
+                   std::optional<Duration> patience);
+  // Waits for the server to answer, and returns the last status.
+  grpc::Status Reach(Duration patience, Message& info);
+
+  const ConnectOptions options_;
+  std::shared_ptr<void> server_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::string incarnation_;
+  int64_t chunk_bytes_ = 1 << 20;
+  std::atomic<bool> lost_ = false;
+  Pacer pacer_;
+};
+
+// Throws InvalidArgument if it is negative.
+void SetDuration(google::protobuf::Duration& field, Duration value);
+
+}  // namespace vnpu

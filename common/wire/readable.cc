@@ -1,0 +1,206 @@
+#include "common/wire/readable.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "common/names.h"
+#include "vnpu/error.h"
+#include "vnpu/number.h"
+#include "vnpu/v1/instruction.pb.h"
+
+namespace vnpu {
+namespace {
+
+using Message = v1::Instruction;
+
+template <typename T>
+T Narrow(int64_t value, std::string_view field, T last = std::numeric_limits<T>::max()) {
+  if (value < 0 || value > static_cast<int64_t>(last)) {
+    throw InvalidArgument(
+        fmt::format("{} is {}; it must be 0 to {}", field, value, static_cast<int64_t>(last)));
+  }
+  return static_cast<T>(value);
+}
+
+// A workspace that is present lies in the one memory that it can be in, unless it says otherwise.
+Operand WorkspaceOf(bool present, const v1::Operand& message, Memory memory) {
+  Operand operand = OperandOf(message);
+  if (present && operand.memory == Memory::kNone) operand.memory = memory;
+  return operand;
+}
+
+template <typename SlotMessage>
+Instruction SlotOf(SlotOp op, const SlotMessage& slot) {
+  Instruction in = Instruction::Of(Kind::kSlot, op);
+  in.flags = slot.mix() ? kMix : 0;
+  in.operands[0] = WorkspaceOf(slot.has_workspace(), slot.workspace(), Memory::GM);
+  in.operands[1] = WorkspaceOf(slot.has_ub_workspace(), slot.ub_workspace(), Memory::UB);
+  return in;
+}
+
+Instruction ExchangeOf(SlotOp op, const Message::Slot& slot) {
+  Instruction in = SlotOf(op, slot);
+  in.index = slot.block_idx();
+  in.id = slot.event_id();
+  return in;
+}
+
+Instruction SyncAllOf(const Message::SyncAll& sync) {
+  if (sync.has_workspace()) {
+    Instruction in = SlotOf(SlotOp::kSyncAll, sync);
+    in.count = sync.used_cores();
+    return in;
+  }
+  Instruction in = Instruction::Of(Kind::kCounter, CounterOp::kSyncAll);
+  in.flags = sync.mix() ? kMix : 0;
+  return in;
+}
+
+template <typename Op>
+Instruction OnPipe(Kind kind, Op op, int pipe, int id = 0) {
+  Instruction in = Instruction::Of(kind, op);
+  in.pipe = PipeOf(pipe);
+  in.id = id;
+  return in;
+}
+
+Instruction CounterOf(CounterOp op, const Message::CrossCoreFlag& flag) {
+  Instruction in = OnPipe(Kind::kCounter, op, flag.pipe(), flag.id());
+  const bool any_mode = op == CounterOp::kWait && !flag.has_mode();
+  in.mode = any_mode ? kAnyMode : Narrow<uint8_t>(flag.mode(), "mode", 4);
+  return in;
+}
+
+Instruction CopyOf(const Message::Copy& copy) {
+  Instruction in = Instruction::Of(Kind::kCopy, Narrow(copy.atomic(), "atomic", Atomic::kMin));
+  in.operands[0] = OperandOf(copy.destination());
+  in.operands[1] = OperandOf(copy.source());
+  in.count = copy.bytes();
+  in.repeat = std::max(copy.pieces(), 1U);
+  return in;
+}
+
+Instruction VectorOf(const Message::Vector& vector) {
+  const auto op = Parse<VectorOp>(vector.op());
+  if (!op) {
+    throw InvalidArgument(fmt::format("op '{}' is unknown; the operations are {}", vector.op(),
+                                      AllNames<VectorOp>()));
+  }
+  if (vector.operands().empty() || vector.operands_size() > kMaxOperands) {
+    throw InvalidArgument(fmt::format("operands: there must be 1 to {}", kMaxOperands));
+  }
+  if (!vector.mask().empty() && vector.mask_size() != 2) {
+    throw InvalidArgument("mask: there must be two words, or none");
+  }
+  Instruction in = Instruction::Of(Kind::kVector, *op);
+  for (int i = 0; i < vector.operands_size(); ++i) in.operands[i] = OperandOf(vector.operands(i));
+  std::ranges::copy(vector.mask(), in.mask);
+  in.flags = vector.mask().empty() ? 0 : kMasked;
+  in.count = vector.count();
+  in.repeat = vector.repeat();
+  in.mode = Narrow<uint8_t>(vector.mode(), "mode");
+  in.scalar = Number(vector.scalar()).ToBits(in.operands[vector.operands_size() - 1].type);
+  return in;
+}
+
+Instruction ScalarOf(AccessOp op, const Message::Scalar& scalar) {
+  Instruction in = Instruction::Of(Kind::kScalar, op);
+  in.operands[0] = OperandOf(scalar.element());
+  in.scalar = scalar.bits();
+  in.flags = scalar.uncached() ? kUncached : 0;
+  return in;
+}
+
+Instruction FlushOf(const Message::CacheFlush& flush) {
+  Instruction in = Instruction::Of(Kind::kCacheFlush, 0);
+  in.operands[0] = WorkspaceOf(flush.has_element(), flush.element(), Memory::GM);
+  return in;
+}
+
+std::vector<Instruction> AccessOf(const Message::Access& access) {
+  std::vector<Instruction> parts;
+  const auto add = [&](AccessOp op, const Message::Access::Range& range) {
+    Instruction& in = parts.emplace_back(OnPipe(Kind::kAccess, op, access.pipe()));
+    in.flags = parts.size() > 1 ? kContinues : 0;
+    in.operands[0] = OperandOf(range.start());
+    in.count = range.bytes();
+  };
+  for (const auto& range : access.reads()) add(AccessOp::kRead, range);
+  for (const auto& range : access.writes()) add(AccessOp::kWrite, range);
+  if (parts.empty()) add(AccessOp::kRead, {});
+  return parts;
+}
+
+}  // namespace
+
+Pipe PipeOf(int pipe) { return Narrow(pipe, "pipe", Pipe::ALL); }
+
+Role RoleOf(int core, int core_kind, int pipe) {
+  return {core, PipeOf(pipe), Narrow(core_kind, "core_kind", CoreKind::kAic)};
+}
+
+Instruction FlagInstruction(SyncOp op, int event, int id) {
+  if (event != static_cast<uint8_t>(event) || !IsEvent(static_cast<Event>(event))) {
+    throw InvalidArgument(fmt::format("event must be one of {}", AllNames<Event>()));
+  }
+  Instruction in = Instruction::Of(Kind::kFlag, op);
+  in.event = static_cast<Event>(event);
+  in.id = id;
+  return in;
+}
+
+Operand OperandOf(const v1::Operand& operand) {
+  const Memory memory = Narrow(operand.memory(), "memory", Memory::L0C);
+  return {.offset = operand.offset(),
+          .limit = operand.limit(),
+          .stride = operand.stride(),
+          .allocation = operand.allocation(),
+          .memory = memory == Memory::kNone && operand.allocation() != 0 ? Memory::GM : memory,
+          .type = Narrow(operand.type(), "type", DataType::kInt4),
+          .block_stride = Narrow<uint16_t>(operand.block_stride(), "block_stride")};
+}
+
+std::vector<Instruction> InstructionsOf(const v1::Instruction& message) {
+  const Message& m = message;
+  switch (m.operation_case()) {
+    case Message::kSetFlag:
+      return {FlagInstruction(SyncOp::kSet, m.set_flag().event(), m.set_flag().event_id())};
+    case Message::kWaitFlag:
+      return {FlagInstruction(SyncOp::kWait, m.wait_flag().event(), m.wait_flag().event_id())};
+    case Message::kPipeBarrier:
+      return {OnPipe(Kind::kBarrier, BarrierOp::kPipe, m.pipe_barrier().pipe())};
+    case Message::kIbSet:
+      return {ExchangeOf(SlotOp::kIBSet, m.ib_set())};
+    case Message::kIbWait:
+      return {ExchangeOf(SlotOp::kIBWait, m.ib_wait())};
+    case Message::kSyncAll:
+      return {SyncAllOf(m.sync_all())};
+    case Message::kCrossCoreSetFlag:
+      return {CounterOf(CounterOp::kSet, m.cross_core_set_flag())};
+    case Message::kCrossCoreWaitFlag:
+      return {CounterOf(CounterOp::kWait, m.cross_core_wait_flag())};
+    case Message::kLock:
+      return {OnPipe(Kind::kMutex, SyncOp::kWait, m.lock().pipe(), m.lock().id())};
+    case Message::kUnlock:
+      return {OnPipe(Kind::kMutex, SyncOp::kSet, m.unlock().pipe(), m.unlock().id())};
+    case Message::kCopy:
+      return {CopyOf(m.copy())};
+    case Message::kVector:
+      return {VectorOf(m.vector())};
+    case Message::kGetValue:
+      return {ScalarOf(AccessOp::kRead, m.get_value())};
+    case Message::kSetValue:
+      return {ScalarOf(AccessOp::kWrite, m.set_value())};
+    case Message::kCacheFlush:
+      return {FlushOf(m.cache_flush())};
+    case Message::kAccess:
+      return AccessOf(m.access());
+    case Message::OPERATION_NOT_SET:
+      break;
+  }
+  throw InvalidArgument("instructions: each must have an operation");
+}
+
+}  // namespace vnpu

@@ -1,0 +1,144 @@
+#include "common/wire/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <vector>
+
+#include "common/text.h"
+#include "vnpu/v1/report.pb.h"
+
+namespace vnpu {
+namespace {
+
+// A line that many cores share names this many of them.
+constexpr size_t kNotesForOneLine = 2;
+
+class TextWriter {
+ public:
+  explicit TextWriter(bool colour) : colour_(colour) {}
+
+  void Write(const v1::Finding& finding) {
+    const std::vector<Line> lines = LinesOf(finding);
+    std::string_view message = finding.message();
+    const std::string times =
+        finding.count() > 1 ? fmt::format(" ({} times)", finding.count()) : "";
+    Label(lines.empty() ? nullptr : lines[0][0], finding.severity(),
+          finding.severity() == "error" ? "1;31" : "1;35");
+    text_ += fmt::format("{}{} [{}]\n", Paint(Printable(TakeLine(message)), "1"), times,
+                         Printable(finding.kind()));
+    for (const Line& line : lines) {
+      WriteNotes(line, &line == lines.data());
+      Quote(*line[0]);
+    }
+    while (!message.empty()) text_ += fmt::format("  {}\n", Printable(TakeLine(message)));
+    if (!finding.fix().empty()) {
+      text_ += fmt::format("  {} {}\n", Paint("fix:", "1;32"), Printable(finding.fix()));
+    }
+  }
+
+  std::string Take() { return std::move(text_); }
+
+ private:
+  using Line = std::vector<const v1::FindingSite*>;
+
+  static std::string_view TakeLine(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    return line;
+  }
+
+  // Sites by line. The one that the message speaks of, which has no note, comes first.
+  static std::vector<Line> LinesOf(const v1::Finding& finding) {
+    Line sites;
+    for (const v1::FindingSite& site : finding.sites()) sites.push_back(&site);
+    std::ranges::stable_partition(sites, [](const auto* site) { return site->note().empty(); });
+    std::vector<Line> lines;
+    for (const v1::FindingSite* site : sites) {
+      const auto same = std::ranges::find_if(lines, [&](const Line& line) {
+        return line[0]->line() == site->line() && line[0]->file() == site->file();
+      });
+      (same == lines.end() ? lines.emplace_back() : *same).push_back(site);
+    }
+    return lines;
+  }
+
+  std::string Paint(std::string_view text, std::string_view code) const {
+    return colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+  }
+
+  void Label(const v1::FindingSite* site, std::string_view label, std::string_view code) {
+    const std::string place = site == nullptr || site->line() == 0
+                                  ? "vnpu:"
+                                  : fmt::format("{}:{}:", Printable(site->file()), site->line());
+    text_ += fmt::format("{} {} ", Paint(place, "1"), Paint(Printable(label) + ":", code));
+  }
+
+  void WriteNotes(const Line& line, bool follows_message) {
+    const size_t first = follows_message ? 1 : 0;
+    const size_t shown = line.size() <= kNotesForOneLine + 1 ? line.size() : kNotesForOneLine;
+    for (size_t i = first; i < shown; ++i) {
+      const v1::FindingSite& site = *line[i];
+      Label(&site, "note", "1;36");
+      text_ += Printable(site.note().empty() ? fmt::format("and {} of {}", site.pipe(), site.core())
+                                             : site.note());
+      text_ += '\n';
+    }
+    if (shown < line.size()) {
+      Label(line[0], "note", "1;36");
+      text_ += fmt::format("and {} more at this line\n", line.size() - shown);
+    }
+  }
+
+  void Quote(const v1::FindingSite& site) {
+    const size_t start = site.text().find_first_not_of(" \t");
+    if (start == std::string::npos) return;
+    text_ += fmt::format("{:5} | {}\n", site.line(), Printable(site.text().substr(start)));
+  }
+
+  bool colour_;
+  std::string text_;
+};
+
+std::set<std::pair<std::string_view, uint32_t>> PlacesOf(const v1::Finding& finding) {
+  std::set<std::pair<std::string_view, uint32_t>> places;
+  for (const v1::FindingSite& site : finding.sites()) places.emplace(site.file(), site.line());
+  return places;
+}
+
+}  // namespace
+
+std::string ToText(const v1::Report& report, bool colour) {
+  TextWriter writer(colour);
+  for (const v1::Finding& finding : report.findings()) writer.Write(finding);
+  std::string text = writer.Take();
+  if (report.omitted_findings() > 0) {
+    text +=
+        fmt::format("vnpu: note: {} more findings were past the server's limit (--max-findings)\n",
+                    report.omitted_findings());
+  }
+  return text;
+}
+
+void MergeReport(v1::Report& into, const v1::Report& from) {
+  const int known = into.findings_size();
+  for (const v1::Finding& finding : from.findings()) {
+    const auto end = into.mutable_findings()->begin() + known;
+    const auto same = std::find_if(into.mutable_findings()->begin(), end, [&](const auto& other) {
+      return other.kind() == finding.kind() && other.severity() == finding.severity() &&
+             PlacesOf(other) == PlacesOf(finding);
+    });
+    if (same == end) {
+      *into.add_findings() = finding;
+    } else {
+      const uint32_t room = std::numeric_limits<uint32_t>::max() - same->count();
+      same->set_count(same->count() + std::min(room, finding.count()));
+    }
+  }
+  into.set_stopped(into.stopped() || from.stopped());
+  into.set_omitted_findings(into.omitted_findings() + from.omitted_findings());
+}
+
+}  // namespace vnpu

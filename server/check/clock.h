@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+#include <vector>
+
+#include "server/check/access.h"
+
+namespace vnpu::check {
+
+// The work that is sure to be complete at some point of one core's run: for each core and lane,
+// everything up to a tick.
+//
+// The core's own lanes are held by value. All other cores' are shared and immutable, and change
+// only at cross-core synchronisation, so a flag costs the same however many cores there are.
+// Not thread-safe, even between copies.
+class Clock {
+ public:
+  // The core of a clock that gathers several cores' knowledge on its way to several others.
+  static constexpr int kNoCore = -1;
+
+  explicit Clock(int core = kNoCore) : core_(core) {}
+
+  bool Covers(const Stamp& stamp) const {
+    return stamp.tick <= (stamp.core == core_ ? Own(stamp.lane) : Other(stamp.core, stamp.lane));
+  }
+  Tick Own(Lane lane) const { return own_[static_cast<int>(lane)]; }
+
+  // Learns that the core's own `lane` is complete up to `tick`.
+  void Advance(Lane lane, Tick tick) { own_[static_cast<int>(lane)] = std::max(Own(lane), tick); }
+
+  // Learns all that `other` knows.
+  void Acquire(const Clock& other) {
+    if (other.core_ != core_) return AcquireAcrossCores(other);
+    Raise(own_, other.own_);
+    if (others_ != other.others_) others_ = Merge(others_, other.others_);
+  }
+
+  // May be false for clocks that know the same.
+  bool operator==(const Clock&) const = default;
+
+ private:
+  using Ticks = std::array<Tick, kLanes>;
+  struct Entry {
+    int core;
+    Ticks ticks;
+  };
+  struct Others : boost::intrusive_ref_counter<Others, boost::thread_unsafe_counter> {
+    Others();
+    const Ticks* Find(int core) const;
+
+    std::vector<Entry> entries;  // Sorted by core.
+    uint64_t id;
+    // One that this is known to include. Pipes that pass flags meet the same pair again and again.
+    mutable uint64_t includes = 0;
+  };
+  using Shared = boost::intrusive_ptr<const Others>;
+
+  static void Raise(Ticks& ticks, const Ticks& to) {
+    for (int lane = 0; lane < kLanes; ++lane) ticks[lane] = std::max(ticks[lane], to[lane]);
+  }
+  static bool Includes(const Others& a, const Others& b);
+  static void RaiseEntry(std::vector<Entry>& entries, const Entry& to);
+  static boost::intrusive_ptr<Others> Union(const Shared& a, const Shared& b);
+  static Shared Merge(const Shared& a, const Shared& b);
+
+  Tick Other(int core, Lane lane) const;
+  void AcquireAcrossCores(const Clock& other);
+
+  Ticks own_ = {};
+  Shared others_;
+  int core_;
+};
+
+// The order as one instruction sees it when it starts.
+struct Viewpoint {
+  const Stamp& stamp;
+  const Clock& clock;
+  bool lane_is_ordered;  // Its pipe finishes each instruction before it starts the next.
+
+  // Whether `earlier` is ordered before this instruction, or is part of it.
+  bool Follows(const Stamp& earlier) const {
+    if (earlier.lane == stamp.lane && earlier.core == stamp.core &&
+        (lane_is_ordered || earlier.tick == stamp.tick)) {
+      return true;
+    }
+    return clock.Covers(earlier);
+  }
+};
+
+}  // namespace vnpu::check

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/chip.h"
+#include "server/check/access.h"
+#include "server/check/allow.h"
+#include "server/check/sites.h"
+#include "vnpu/detail/finding_kind.h"
+
+namespace vnpu::v1 {
+class Report;
+}
+
+namespace vnpu::check {
+
+enum class Severity : uint8_t { kWarning, kError, kStop };
+
+// A finding while its launch runs, before its sites are spelled out.
+struct Diagnosis {
+  struct Part {
+    Stamp stamp;
+    std::string note;
+    std::vector<std::string> waits_for;
+  };
+
+  FindingKind kind;
+  Severity severity = Severity::kError;
+  std::string message;
+  std::vector<Part> sites;
+  std::string fix;
+  std::string hazard;
+  std::string range;
+  uint32_t count = 1;  // 0 takes the finding back.
+};
+
+// The findings of one launch. Those of one kind at the same lines fold into one with a count.
+class FindingLog {
+ public:
+  FindingLog(const SiteTable& sites, const Topology& topology, AllowList allow, size_t capacity);
+
+  // Counts one occurrence. For the first, returns a diagnosis with its sites for the caller to
+  // word; otherwise null. Calls that name no line fold only if they have the same `variant`.
+  Diagnosis* Count(FindingKind kind, Severity severity, std::span<const Stamp> sites,
+                   uint64_t variant = 0);
+  // Adds a finding that is already worded. One that stops the launch is never dropped.
+  void Add(Diagnosis diagnosis);
+
+  // For amending findings with what is known only at the end.
+  std::deque<Diagnosis>& diagnoses() { return diagnoses_; }
+
+  void Fill(uint32_t launch, v1::Report& report) const;
+
+ private:
+  const SiteTable& sites_;
+  const Topology& topology_;
+  AllowList allow_;
+  size_t capacity_;
+
+  std::deque<Diagnosis> diagnoses_;
+  std::map<std::vector<uint64_t>, Diagnosis*> by_lines_;  // Null for one that was dropped.
+  std::vector<uint64_t> key_;                             // Scratch.
+  uint32_t omitted_ = 0;
+  size_t errors_ = 0;
+};
+
+}  // namespace vnpu::check

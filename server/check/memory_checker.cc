@@ -1,0 +1,225 @@
+#include "server/check/memory_checker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "common/names.h"
+
+namespace vnpu::check {
+namespace {
+
+std::string DescribeRange(std::string_view name, Range range) {
+  return fmt::format("{}[{}:{})", name, range.begin, range.end);
+}
+
+bool StoresValues(Mode mode) { return mode == Mode::kWrite || mode == Mode::kScalarGmWrite; }
+
+// Puts two accesses in program order, or in an order that does not depend on which ran first.
+bool ComesFirst(const Access& a, const Access& b) {
+  if (a.core == b.core && a.in_program_order && b.in_program_order) return a.tick < b.tick;
+  return std::tuple(!Writes(a.mode), a.core, a.lane, a.tick) <
+         std::tuple(!Writes(b.mode), b.core, b.lane, b.tick);
+}
+
+}  // namespace
+
+std::string Region::Describe(Range range) const { return DescribeRange(name, range); }
+
+Range Region::FirstUnwritten(Range range) const {
+  Range first;
+  initialised.ForEachGap(range, [&](Range gap) {
+    if (!first.empty()) return;
+    first = gap;
+    shadow.ForEach(gap, [&](Range part, const Shadow::History& history) {
+      if (!history.written()) return;
+      if (part.begin == first.begin) {
+        first.begin = part.end;
+      } else {
+        first.end = std::min(first.end, part.begin);
+      }
+    });
+  });
+  return first;
+}
+
+MemoryChecker::MemoryChecker(const RaceAdvisor& advisor, const SiteTable& sites,
+                             const Topology& topology, FindingLog& findings, bool check_uninit)
+    : advisor_(advisor),
+      sites_(sites),
+      topology_(topology),
+      findings_(findings),
+      check_uninit_(check_uninit) {}
+
+void MemoryChecker::ShowToCache(const Region& region, Range range, Mode mode,
+                                const Viewpoint& view) {
+  cache_.CopyAccess({region.allocation, range, region.shadow}, mode, view);
+}
+
+std::optional<ScalarCache::Sighting> MemoryChecker::Sight(const Region& region, Range range) const {
+  return cache_.Sight({region.allocation, range, region.shadow});
+}
+
+void MemoryChecker::ScalarGmRead(Region& region, Range range, Mode mode, bool cached,
+                                 const Stamp& stamp, Clock& clock,
+                                 const std::optional<ScalarCache::Sighting>& sighting) {
+  allocation_names_.try_emplace(region.allocation, region.name);
+  const ScalarCache::Bytes bytes{region.allocation, range, region.shadow};
+  const Clock before = clock;
+  const Viewpoint view{stamp, before, true};
+  if (mode == Mode::kPoll && sighting && !view.Follows(sighting->write)) {
+    cache_.Witness(bytes, sighting->write, {stamp, mode});
+    clock.Acquire(sighting->clock);
+  }
+  const Viewpoint after{stamp, clock, true};
+  cache_.ScalarRead(bytes, mode, cached, view, after);
+  Record(region, range, mode, after);
+}
+
+void MemoryChecker::ScalarGmWrite(Region& region, Range range, bool cached, const Viewpoint& view) {
+  allocation_names_.try_emplace(region.allocation, region.name);
+  cache_.ScalarWrite({region.allocation, range, region.shadow}, cached, view);
+  Record(region, range, Mode::kScalarGmWrite, view);
+}
+
+void MemoryChecker::CheckInitialised(const Region& region, Range range, Mode mode,
+                                     const Stamp& stamp) {
+  if (mode == Mode::kSlotRead) return;  // That is `dirty-workspace`.
+  const Range unwritten = region.FirstUnwritten(range);
+  if (unwritten.empty()) return;
+  if (Diagnosis* found =
+          findings_.Count(FindingKind::kUninitRead, Severity::kWarning, {&stamp, 1})) {
+    found->range = region.Describe(unwritten);
+    found->message =
+        fmt::format("{} reads {}, which nothing has written", Name(stamp.pipe()), found->range);
+  }
+}
+
+void MemoryChecker::KeepConflicts(const Region& region, const Access& current) {
+  for (const auto& [earlier, range] : conflicts_) {
+    PendingRace& race = pending_.emplace_back(PendingRace{earlier, current, &region, range});
+    if (StoresValues(earlier.mode) && StoresValues(current.mode)) {
+      const auto bytes = region.bytes.subspan(range.begin, range.size());
+      race.overwritten.emplace(bytes.begin(), bytes.end());
+    }
+  }
+  conflicts_.clear();
+}
+
+void MemoryChecker::Report(const RecentSync& recent) {
+  // However many ranges two instructions share, they are one occurrence.
+  const auto partner = [](const PendingRace& race) {
+    return std::tuple(race.earlier.core, race.earlier.lane, race.earlier.tick, race.earlier.site);
+  };
+  std::ranges::stable_sort(pending_, {}, partner);
+  for (auto first = pending_.begin(); first != pending_.end();) {
+    bool same_bytes = true;
+    auto next = first;
+    for (; next != pending_.end() && partner(*next) == partner(*first); ++next) {
+      const auto now = next->region->bytes.subspan(next->range.begin, next->range.size());
+      same_bytes &= next->overwritten && std::ranges::equal(*next->overwritten, now);
+      if (next->region == first->region && next->range.begin == first->range.end &&
+          next->current.mode == first->current.mode) {
+        first->range.end = next->range.end;
+      }
+    }
+    ReportRace(*first, same_bytes, recent);
+    first = next;
+  }
+  pending_.clear();
+  ReportStale();
+}
+
+void MemoryChecker::ReportRace(const PendingRace& pending, bool same_bytes,
+                               const RecentSync& recent) {
+  const bool in_order = ComesFirst(pending.earlier, pending.current);
+  const Access& first = in_order ? pending.earlier : pending.current;
+  const Access& second = in_order ? pending.current : pending.earlier;
+  const bool one_issuer = first.core == second.core && second.in_program_order;
+  const uint32_t first_line = sites_.LineKey(first.site);
+  const uint32_t second_line = sites_.LineKey(second.site);
+  const std::pair<uint32_t, uint32_t> lines = std::minmax(first_line, second_line);
+
+  const Stamp stamps[] = {first, second};
+  if (Diagnosis* diagnosis = findings_.Count(FindingKind::kRace, Severity::kError, stamps)) {
+    races_[lines].push_back(
+        {{first, second, pending.region->Describe(pending.range),
+          one_issuer ? advisor_.NearMiss(first, second, recent) : "", same_bytes},
+         diagnosis});
+  } else if (const auto known = races_.find(lines); known != races_.end()) {
+    for (KnownRace& entry : known->second) {
+      entry.race.same_bytes &= same_bytes;
+      entry.race.both_ways |= one_issuer && sites_.LineKey(entry.race.first.site) != first_line;
+    }
+  }
+}
+
+void MemoryChecker::ReportStale() {
+  std::set<std::tuple<int, Tick, int, Tick>> pairs;
+  for (const StalePair& pair : stale_) {
+    const auto a = std::pair(pair.first.core, pair.first.tick);
+    const auto b = std::pair(pair.second.core, pair.second.tick);
+    if (!pairs.insert(std::tuple_cat(std::min(a, b), std::max(a, b))).second) continue;
+    const Stamp stamps[] = {pair.first, pair.second};
+    Diagnosis* found = findings_.Count(FindingKind::kStaleCache, Severity::kError, stamps);
+    if (found == nullptr) continue;
+
+    const auto who = [&](const Stamp& stamp) {
+      return fmt::format("{} of {}", Name(stamp.pipe()), topology_.NameOf(stamp.core));
+    };
+    const std::string holder = topology_.NameOf(pair.first.core);
+    found->range = DescribeRange(allocation_names_[pair.allocation], pair.range);
+    found->sites[0].note = who(pair.first) + " writes it here";
+    switch (pair.cause) {
+      case StalePair::Cause::kUnflushed:
+        found->message =
+            fmt::format("{} reads {}, but the value may still be in the scalar cache of {}",
+                        who(pair.second), found->range, holder);
+        found->fix = fmt::format("put DataCacheCleanAndInvalid after {}, ahead of the signal",
+                                 sites_.Position(pair.first.site, pair.second.site));
+        break;
+      case StalePair::Cause::kOldLine:
+        found->message =
+            fmt::format("{} reads {} from a cache line that it may have loaded before {} wrote it",
+                        who(pair.second), found->range, who(pair.first));
+        found->fix = fmt::format("put DataCacheCleanAndInvalid before {}",
+                                 sites_.Position(pair.second.site, pair.second.site));
+        break;
+      case StalePair::Cause::kSharedLine:
+        found->message = fmt::format(
+            "{} writes into the cache line {}, and {} may write its own copy of the whole line "
+            "back over that",
+            who(pair.second), found->range, holder);
+        found->fix = "give each writer 64-byte lines of its own, or write with a copy";
+        break;
+    }
+  }
+  stale_.clear();
+}
+
+void MemoryChecker::Finish(const UsedIds& used, bool completed) {
+  if (completed) cache_.Finish();
+  ReportStale();
+  std::set<uint32_t> racing_reads;
+  for (const auto& [lines, races] : races_) {
+    for (const auto& [race, diagnosis] : races) {
+      advisor_.Describe(race, used, *diagnosis);
+      for (const Access& access : {race.first, race.second}) {
+        if (!Writes(access.mode) || access.mode == Mode::kAtomic) {
+          racing_reads.insert(sites_.LineKey(access.site));
+        }
+      }
+    }
+  }
+  // Whether a racing read found its bytes written is a matter of timing, and the race says it all.
+  for (Diagnosis& diagnosis : findings_.diagnoses()) {
+    if (diagnosis.kind == FindingKind::kUninitRead &&
+        racing_reads.contains(sites_.LineKey(diagnosis.sites[0].stamp.site))) {
+      diagnosis.count = 0;
+    }
+  }
+}
+
+}  // namespace vnpu::check

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "server/check/findings.h"
+#include "server/check/race_advice.h"
+#include "server/check/range_set.h"
+#include "server/check/scalar_cache.h"
+#include "server/check/shadow.h"
+
+namespace vnpu::check {
+
+// One allocation of GM or one local memory of a core, with what is known about its bytes.
+struct Region {
+  std::string name;
+  Memory memory = Memory::kNone;
+  uint32_t allocation = 0;
+  std::span<std::byte> bytes;
+  Shadow shadow;         // This launch's accesses.
+  RangeSet initialised;  // What the host or an earlier launch wrote.
+
+  // "ub[0:256)"
+  std::string Describe(Range range) const;
+  // The first part of `range` that nothing has written; empty if there is none.
+  Range FirstUnwritten(Range range) const;
+};
+
+// Turns the accesses of one launch into `race`, `stale-cache` and `uninit-read` findings.
+// For each instruction: Touch its reads, Touch its writes, change the bytes, then Conclude.
+class MemoryChecker {
+ public:
+  MemoryChecker(const RaceAdvisor& advisor, const SiteTable& sites, const Topology& topology,
+                FindingLog& findings, bool check_uninit);
+
+  // An access that does not go through the scalar cache's bookkeeping.
+  void Touch(Region& region, Range range, Mode mode, const Viewpoint& view) {
+    if (region.memory == Memory::GM && !cache_.empty()) ShowToCache(region, range, mode, view);
+    Record(region, range, mode, view);
+  }
+
+  std::optional<ScalarCache::Sighting> Sight(const Region& region, Range range) const;
+  // A scalar read of GM, whose clock gains the sighting's if it is a poll.
+  void ScalarGmRead(Region& region, Range range, Mode mode, bool cached, const Stamp& stamp,
+                    Clock& clock, const std::optional<ScalarCache::Sighting>& sighting);
+  void ScalarGmWrite(Region& region, Range range, bool cached, const Viewpoint& view);
+  ScalarCache& cache() { return cache_; }
+
+  void Conclude(const RecentSync& recent) {
+    if (!pending_.empty() || !stale_.empty()) Report(recent);
+  }
+
+  // Words what could not be worded before the end. `completed`: the launch was not stopped.
+  void Finish(const UsedIds& used, bool completed);
+
+ private:
+  struct PendingRace {
+    Access earlier;
+    Access current;
+    const Region* region;
+    Range range;
+    std::optional<std::vector<std::byte>> overwritten;  // If both write: the earlier one's bytes.
+  };
+  struct KnownRace {
+    Race race;
+    Diagnosis* diagnosis;
+  };
+
+  void Record(Region& region, Range range, Mode mode, const Viewpoint& view) {
+    if (check_uninit_ && (!Writes(mode) || mode == Mode::kAtomic)) {
+      CheckInitialised(region, range, mode, view.stamp);
+    }
+    region.shadow.Record(range, mode, view, conflicts_);
+    if (!conflicts_.empty()) KeepConflicts(region, {view.stamp, mode});
+  }
+  void ShowToCache(const Region& region, Range range, Mode mode, const Viewpoint& view);
+  void CheckInitialised(const Region& region, Range range, Mode mode, const Stamp& stamp);
+  void KeepConflicts(const Region& region, const Access& current);
+  void Report(const RecentSync& recent);
+  void ReportRace(const PendingRace& pending, bool same_bytes, const RecentSync& recent);
+  void ReportStale();
+
+  const RaceAdvisor& advisor_;
+  const SiteTable& sites_;
+  const Topology& topology_;
+  FindingLog& findings_;
+  const bool check_uninit_;
+
+  std::vector<Conflict> conflicts_;
+  std::vector<PendingRace> pending_;
+  std::vector<StalePair> stale_;
+  ScalarCache cache_{stale_};
+  std::map<uint32_t, std::string> allocation_names_;  // Of those that the cache has seen.
+  std::map<std::pair<uint32_t, uint32_t>, std::vector<KnownRace>> races_;  // By their lines.
+};
+
+}  // namespace vnpu::check

@@ -1,0 +1,187 @@
+#include "server/check/race_advice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "common/names.h"
+
+namespace vnpu::check {
+namespace {
+
+using Entry = RecentSync::Entry;
+using enum RecentSync::What;
+
+constexpr int kFirstReservedId = 6;
+constexpr int kFirstIdOfSyncAll = 11;
+// A whole pair this few instructions ahead of an access was probably meant to follow it.
+constexpr Tick kJustBefore = 3;
+
+std::string_view HazardOf(const Race& race) {
+  if (!Writes(race.second.mode)) return "read-after-write";
+  return Writes(race.first.mode) ? "write-after-write" : "write-after-read";
+}
+
+template <typename Matches>
+const Entry* Latest(const RecentSync& recent, const SiteTable& sites, Matches matches) {
+  const Entry* latest = nullptr;
+  for (const Entry& entry : recent.entries()) {
+    if (entry.tick > (latest != nullptr ? latest->tick : 0) && !sites[entry.site].library &&
+        matches(entry)) {
+      latest = &entry;
+    }
+  }
+  return latest;
+}
+
+}  // namespace
+
+std::string RaceAdvisor::NearMiss(const Stamp& first, const Stamp& second,
+                                  const RecentSync& recent) const {
+  const Pipe from = first.pipe();
+  const Pipe to = second.pipe();
+  const auto latest = [&](auto matches) { return Latest(recent, sites_, matches); };
+  const auto between = [&](const Entry& e) { return e.tick > first.tick && e.tick < second.tick; };
+  const auto joins = [](const Entry& e, Pipe source, Pipe destination) {
+    return e.what == kSet && SourceOf(e.event) == source && DestinationOf(e.event) == destination;
+  };
+  const auto is_waited_for_between = [&](const Entry& set) {
+    return nullptr != latest([&](const Entry& e) {
+             return e.what == kWait && e.event == set.event && e.id == set.id && between(e);
+           });
+  };
+  const auto name = [&](const Entry& set) {
+    return fmt::format("SetFlag {} {}{}", Name(set.event), set.id,
+                       sites_.At(set.site, second.site));
+  };
+
+  if (from == to) {
+    const Entry* set =
+        latest([&](const Entry& e) { return e.what == kSet && e.pipe == from && between(e); });
+    return set != nullptr ? name(*set) + " is no barrier for its own pipe" : "";
+  }
+  if (const Entry* set = latest([&](const Entry& e) { return joins(e, from, to) && between(e); })) {
+    return fmt::format("{} is waited for too late, or never", name(*set));
+  }
+  if (const Entry* set = latest([&](const Entry& e) {
+        return joins(e, from, to) && e.tick < first.tick &&
+               (first.tick - e.tick <= kJustBefore || is_waited_for_between(e));
+      })) {
+    return fmt::format("{} is set too early: it stands before {}", name(*set),
+                       sites_.Position(first.site, second.site));
+  }
+  if (const Entry* set = latest([&](const Entry& e) { return joins(e, to, from) && between(e); })) {
+    return fmt::format("{} is reversed: it makes {} wait for {}", name(*set), Name(from), Name(to));
+  }
+  if (const Entry* set = latest([&](const Entry& e) {
+        return e.what == kSet && between(e) && is_waited_for_between(e) &&
+               (SourceOf(e.event) == from || DestinationOf(e.event) == to);
+      })) {
+    return fmt::format("{} is on the wrong pipe: it makes {} wait for {}", name(*set),
+                       Name(DestinationOf(set->event)), Name(SourceOf(set->event)));
+  }
+  if (const Entry* barrier = latest([&](const Entry& e) {
+        return e.what == kBarrier && between(e) && (e.pipe == from || e.pipe == to);
+      })) {
+    return fmt::format("PipeBarrier {0}{1} orders {0} only with itself", Name(barrier->pipe),
+                       sites_.At(barrier->site, second.site));
+  }
+  return "";
+}
+
+std::string RaceAdvisor::FixOnOneCore(const Race& race, const UsedIds& used) const {
+  const Pipe from = race.first.pipe();
+  const Pipe to = race.second.pipe();
+  const std::string first = sites_.Position(race.first.site, race.second.site);
+  const std::string second = sites_.Position(race.second.site, race.second.site);
+  if (from == to) return fmt::format("put PipeBarrier {} before {}", Name(from), second);
+
+  const std::optional<Event> event = EventBetween(from, to);
+  const int id = event ? std::countr_one(used.of_event[static_cast<int>(*event)]) : 0;
+  const bool has_flag =
+      event && chip_.Has(Feature::kSetFlag) && id < std::min(chip_.event_ids, kFirstReservedId);
+  if (!has_flag && race.second.in_program_order) {
+    return fmt::format("put PipeBarrier ALL before {}", second);
+  }
+  if (!has_flag) {
+    return fmt::format("give both pipes to one core client, with PipeBarrier ALL before {}",
+                       second);
+  }
+  // A Set queued behind a Wait that is still open could be what that Wait depends on.
+  const bool set_must_stay_back = race.second.behind_open_wait && !race.first.behind_open_wait &&
+                                  sites_[race.first.site].line < sites_[race.second.site].line;
+  if (!race.second.in_program_order || set_must_stay_back) {
+    return fmt::format("put SetFlag {0} {1} after {2} and WaitFlag {0} {1} before {3}",
+                       Name(*event), id, first, second);
+  }
+  return fmt::format("put SetFlag {0} {1} and WaitFlag {0} {1} before {2}", Name(*event), id,
+                     second);
+}
+
+std::string RaceAdvisor::FixAcrossCores(const Race& race, const UsedIds& used) const {
+  const int from = race.first.core;
+  const int to = race.second.core;
+  if (oversubscribed_ || !chip_.Has(Feature::kSlots)) {
+    return "give each block bytes of its own, or split the work into two launches: these blocks "
+           "cannot synchronise";
+  }
+  const auto pair = [&](std::string_view set, std::string_view wait, std::string_view remark) {
+    return fmt::format("put {} after {} on {} and {} before {} on {}{}", set,
+                       sites_.Position(race.first.site, race.second.site), topology_.NameOf(from),
+                       wait, sites_.Position(race.second.site, race.second.site),
+                       topology_.NameOf(to), remark);
+  };
+  const int cubes = static_cast<int>(topology_.KindOf(from) == CoreKind::kAic) +
+                    static_cast<int>(topology_.KindOf(to) == CoreKind::kAic);
+  if (cubes == 0) return pair("IBSet", "IBWait", ", both on one unused slot");
+
+  const int id = std::countr_one(used.cross_core);
+  const bool one_block = topology_.BlockOf(from) == topology_.BlockOf(to);
+  if (id >= kFirstIdOfSyncAll || race.first.pipe() == Pipe::S || (cubes == 1 && !one_block)) {
+    return pair("SyncAll mix", "SyncAll mix", "; every core must take part");
+  }
+  const std::string_view remark = !one_block ? "; every cube core must take part"
+                                  : topology_.vectors_per_block() > 1
+                                      ? "; both vector cores of the block must take part"
+                                      : "";
+  const bool wait_names_pipe = chip_.Has(Feature::kCrossCoreMode4);
+  return pair(
+      fmt::format("CrossCoreSetFlag {} {} {}", one_block ? 2 : 0, Name(race.first.pipe()), id),
+      fmt::format("CrossCoreWaitFlag {}{}{}", id, wait_names_pipe ? " " : "",
+                  wait_names_pipe ? Name(race.second.pipe()) : ""),
+      remark);
+}
+
+void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& diagnosis) const {
+  const bool one_core = race.first.core == race.second.core;
+  const auto who = [&](const Stamp& stamp) {
+    if (one_core) return std::string(Name(stamp.pipe()));
+    return fmt::format("{} of {}", Name(stamp.pipe()), topology_.NameOf(stamp.core));
+  };
+  const auto verb = [](const Access& access) { return Writes(access.mode) ? "writes" : "reads"; };
+  const bool one_pipe = one_core && race.first.pipe() == race.second.pipe();
+
+  diagnosis.message = fmt::format("{} {} {} while {}{} may still be {} it", who(race.second),
+                                  verb(race.second), race.range, one_pipe ? "earlier work of " : "",
+                                  who(race.first), Writes(race.first.mode) ? "writing" : "reading");
+  if (race.same_bytes) {
+    diagnosis.message += "\nboth sides wrote the same bytes, so the result did not depend on it";
+  }
+  if (!race.near_miss.empty()) diagnosis.message += "\nnear miss: " + race.near_miss;
+  if (race.both_ways) {
+    diagnosis.message += "\nthe two lines also race the other way round, which needs its own cure";
+  }
+  if (one_core && race.first.behind_open_wait) {
+    diagnosis.message +=
+        "\na WaitFlag stands ahead of its SetFlag here; the cure must not hold that SetFlag back";
+  }
+  diagnosis.hazard = HazardOf(race);
+  diagnosis.range = race.range;
+  diagnosis.sites = {{race.first, fmt::format("{} {} it here", who(race.first), verb(race.first))},
+                     {race.second}};
+  diagnosis.fix = one_core ? FixOnOneCore(race, used) : FixAcrossCores(race, used);
+}
+
+}  // namespace vnpu::check

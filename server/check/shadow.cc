@@ -1,0 +1,100 @@
+#include "server/check/shadow.h"
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+
+namespace vnpu::check {
+namespace {
+
+void Check(const Shadow::History& history, Range range, Mode mode, const Viewpoint& view,
+           std::vector<Conflict>& conflicts) {
+  const auto check = [&](const Access& earlier) {
+    if (!view.Follows(earlier) && Clash(earlier.mode, mode)) conflicts.push_back({earlier, range});
+  };
+  if (history.write.tick != 0) check(history.write);
+  if (Writes(mode)) std::ranges::for_each(history.reads, check);
+  if (mode != Mode::kAtomic) std::ranges::for_each(history.updates, check);
+}
+
+void KeepLatest(std::vector<Access>& accesses, const Access& access) {
+  const auto key = [](const Access& a) { return std::tuple(a.core, a.lane, a.site, a.mode); };
+  const auto place = std::ranges::lower_bound(accesses, key(access), {}, key);
+  if (place == accesses.end() || key(*place) != key(access)) {
+    accesses.insert(place, access);
+  } else if (place->tick < access.tick) {
+    *place = access;
+  }
+}
+
+void Remember(Shadow::History& history, const Access& access) {
+  if (!Writes(access.mode)) return KeepLatest(history.reads, access);
+  if (access.mode >= Mode::kAtomic) return KeepLatest(history.updates, access);
+  history.write = access;
+  history.updates.clear();
+  if (access.mode == Mode::kScalarGmWrite) {
+    // This write was not checked against the polls, so it cannot stand in for them.
+    std::erase_if(history.reads, [](const Access& read) { return read.mode != Mode::kPoll; });
+  } else {
+    history.reads.clear();
+  }
+}
+
+}  // namespace
+
+Shadow::Segments::iterator Shadow::Split(Segments::iterator segment, int64_t offset) {
+  const auto before = segments_.emplace_hint(segment, offset, segment->second);
+  segment->second.begin = offset;
+  return before;
+}
+
+void Shadow::MergeWithPrevious(Segments::iterator segment) {
+  if (segment == segments_.begin()) return;
+  const auto previous = std::prev(segment);
+  if (previous->first != segment->second.begin) return;
+  if (previous->second.history != segment->second.history) return;
+  segment->second.begin = previous->second.begin;
+  segments_.erase(previous);
+}
+
+void Shadow::Record(Range range, Mode mode, const Viewpoint& view,
+                    std::vector<Conflict>& conflicts) {
+  const Access access{view.stamp, mode};
+  auto segment = segments_.upper_bound(range.begin);
+  for (int64_t at = range.begin; at < range.end; ++segment) {
+    if (segment == segments_.end() || segment->second.begin > at) {
+      const int64_t gap_end =
+          segment == segments_.end() ? range.end : std::min(range.end, segment->second.begin);
+      segment = segments_.emplace_hint(segment, gap_end, Segment{at, {}});
+    }
+    if (segment->second.begin < at) Split(segment, at);
+    if (segment->first > range.end) segment = Split(segment, range.end);
+
+    Check(segment->second.history, {at, segment->first}, mode, view, conflicts);
+    Remember(segment->second.history, access);
+    // Only the parts of one access, or a run of scalar accesses, can come out alike.
+    if (at != range.begin || access.lane == Pipe::S) MergeWithPrevious(segment);
+    at = segment->first;
+    if (at == range.end) break;
+  }
+}
+
+void Shadow::Probe(Range range, Mode mode, const Viewpoint& view,
+                   std::vector<Conflict>& conflicts) const {
+  ForEach(range,
+          [&](Range part, const History& history) { Check(history, part, mode, view, conflicts); });
+}
+
+void Shadow::Forget(Range range) {
+  if (range.empty()) return;
+  auto segment = segments_.upper_bound(range.begin);
+  while (segment != segments_.end() && segment->second.begin < range.end) {
+    if (segment->second.begin < range.begin) Split(segment, range.begin);
+    if (segment->first > range.end) segment = Split(segment, range.end);
+    segment = segments_.erase(segment);
+  }
+}
+
+void Shadow::Clear() { segments_.clear(); }
+
+}  // namespace vnpu::check

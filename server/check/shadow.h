@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "server/check/access.h"
+#include "server/check/clock.h"
+
+namespace vnpu::check {
+
+// An earlier access that races with the current one.
+struct Conflict {
+  Access earlier;
+  Range range;
+};
+
+// The history of one memory or allocation, kept for ranges of bytes that share it.
+//
+// A range remembers its last plain write, and since then the latest access of each core, pipe and
+// line. Its size therefore depends on the ranges in use, not on how often they are used.
+class Shadow {
+ public:
+  struct History {
+    Access write;  // Its tick is 0 if there has been none.
+    // Both sorted by core, pipe and site. They are apart so that an access need not look through
+    // the many of its own sort, with which it cannot race.
+    std::vector<Access> reads;
+    std::vector<Access> updates;  // Atomic copies and slot writes.
+
+    bool written() const { return write.tick != 0 || !updates.empty(); }
+    bool operator==(const History&) const = default;
+  };
+
+  Shadow() = default;
+  Shadow(const Shadow&) = delete;
+  Shadow& operator=(const Shadow&) = delete;
+
+  // Appends the races of an access to `conflicts`, then remembers it.
+  void Record(Range range, Mode mode, const Viewpoint& view, std::vector<Conflict>& conflicts);
+  // Only appends them.
+  void Probe(Range range, Mode mode, const Viewpoint& view, std::vector<Conflict>& conflicts) const;
+
+  void Forget(Range range);
+  void Clear();
+  size_t ranges() const { return segments_.size(); }
+
+  // Calls visit(part, history) for each part of `range` that has a history, in ascending order.
+  template <typename Visit>
+  void ForEach(Range range, Visit visit) const {
+    for (auto it = segments_.upper_bound(range.begin);
+         it != segments_.end() && it->second.begin < range.end; ++it) {
+      visit(range & Range{it->second.begin, it->first}, it->second.history);
+    }
+  }
+
+ private:
+  struct Segment {
+    int64_t begin;
+    History history;
+  };
+  using Segments = std::map<int64_t, Segment>;  // By their end; they never overlap.
+
+  // Makes `offset` a boundary, and returns the part before it.
+  Segments::iterator Split(Segments::iterator segment, int64_t offset);
+  void MergeWithPrevious(Segments::iterator segment);
+
+  Segments segments_;
+};
+
+}  // namespace vnpu::check

@@ -1,0 +1,35 @@
+// The instructions that touch memory: copies, vector operations, scalar accesses and Access.
+#pragma once
+
+#include <vector>
+
+#include "server/device/machine.h"
+
+namespace vnpu::device {
+
+inline bool TouchesMemory(Kind kind) {
+  return kind == Kind::kCopy || kind == Kind::kVector || kind == Kind::kScalar ||
+         kind == Kind::kAccess;
+}
+
+// Whether the pipe finishes each instruction before it starts the next.
+inline bool IsOrdered(const Machine& machine, const Core& core, Pipe pipe) {
+  return pipe == Pipe::S ||
+         (pipe == Pipe::V && (core.autosync || machine.chip.Has(Feature::kOrderedVector)));
+}
+
+// The bytes that one operand touches, inside its memory or not.
+std::vector<Range> FootprintOf(const Work& work, int operand);
+
+// Reports local operands that reach past their tensor.
+void CheckTensorLimits(Machine& machine, const Work& work);
+
+// Checks a copy, a vector operation or an Access that started at `clock`, and carries it out.
+Reply CompleteData(Machine& machine, Core& core, const Work& work, const Clock& clock);
+Reply CompleteScalar(Machine& machine, Core& core, const Work& work, const Clock& clock);
+void FlushCache(Machine& machine, Core& core, const Work& work);
+
+// Call when anything else follows the core's last scalar access or flush, or nothing will.
+void Settle(Machine& machine, Core& core);
+
+}  // namespace vnpu::device

@@ -1,0 +1,79 @@
+#include "server/device/expect.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "common/names.h"
+#include "common/wire/readable.h"
+#include "server/check/allow.h"
+#include "server/device/device.h"
+#include "vnpu/number.h"
+#include "vnpu/v1/npu.pb.h"
+
+namespace vnpu::device {
+namespace {
+
+Number ElementAt(const void* bytes, DataType type) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes, SizeOf(type));
+  return Number::FromBits(type, bits);
+}
+
+// Zeros of either sign are equal, and so are any two NaNs.
+bool AreEqual(const void* a, const void* b, DataType type) {
+  if (std::memcmp(a, b, SizeOf(type)) == 0) return true;
+  const double x = ElementAt(a, type).ToDouble();
+  const double y = ElementAt(b, type).ToDouble();
+  return (x == 0 && y == 0) || (std::isnan(x) && std::isnan(y));
+}
+
+std::string Show(const void* bytes, DataType type) {
+  const Number number = ElementAt(bytes, type);
+  const bool fits_float =
+      type == DataType::kHalf || type == DataType::kBfloat16 || type == DataType::kFloat;
+  return fits_float ? fmt::format("{}", static_cast<float>(number.ToDouble())) : number.ToString();
+}
+
+}  // namespace
+
+void Expect(const GlobalMemory& gm, const v1::ExpectMemoryRequest& request, uint32_t launch,
+            v1::Report& report) {
+  const Operand start = OperandOf(request.start());
+  const int64_t size = SizeOf(start.type);
+  const std::string& wanted = request.data();
+  if (wanted.empty() || wanted.size() % size != 0) {
+    throw InvalidArgument("data must hold one or more whole elements");
+  }
+  check::AllowList allow;
+  for (const std::string& rule : request.allow()) allow.Add(rule);
+  const Storage& allocation = gm.Get(start.allocation);
+  const auto bytes = BytesOf(allocation, start.offset, size, request.count());
+
+  int64_t wrong = 0;
+  std::string first;
+  for (size_t at = 0; at < bytes.size(); at += size) {
+    const char* expected = &wanted[at % wanted.size()];
+    if (AreEqual(&bytes[at], expected, start.type) || ++wrong > 1) continue;
+    first = fmt::format("{}[{}] is {}, not {}", allocation.name, (start.offset + at) / size,
+                        Show(&bytes[at], start.type), Show(expected, start.type));
+  }
+  if (wrong == 0) return;
+
+  const check::Site site = SiteOf(request.site());
+  v1::Finding& finding = *report.add_findings();
+  finding.set_kind(std::string(Name(FindingKind::kExpectFailed)));
+  finding.set_severity(allow.Allows(FindingKind::kExpectFailed, site) ? "warning" : "error");
+  finding.set_count(1);
+  finding.set_launch(launch);
+  finding.set_message(request.count() == 1 ? first
+                                           : fmt::format("{} ({} of {} elements differ)", first,
+                                                         wrong, request.count()));
+  v1::FindingSite& where = *finding.add_sites();
+  where.set_file(site.file);
+  where.set_line(site.line);
+  where.set_text(site.text);
+}
+
+}  // namespace vnpu::device

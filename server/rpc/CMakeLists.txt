@@ -1,0 +1,18 @@
+vnpu_library(rpc
+  batches.cc
+  context.cc
+  directory.cc
+  executor.cc
+  front_end.cc
+  grpc_calls.cc
+  run.cc
+  served_device.cc
+  server.cc
+  session_streams.cc
+  sessions.cc
+  strand.cc)
+set_source_files_properties(directory.cc PROPERTIES
+                            COMPILE_DEFINITIONS VNPU_VERSION="${PROJECT_VERSION}")
+target_link_libraries(vnpu_rpc PUBLIC vnpu_common
+                      PRIVATE vnpu_device vnpu_services gRPC::grpc++_reflection Boost::headers
+                              fmt::fmt spdlog::spdlog Threads::Threads)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+namespace vnpu::rpc {
+
+using TimePoint = std::chrono::steady_clock::time_point;
+using Duration = std::chrono::nanoseconds;
+
+// The server's worker threads, timers and signals. Any thread may call it.
+class Executor {
+ public:
+  // Runs its function on a worker when the time comes, unless it is set again or destroyed first.
+  class Timer {
+   public:
+    virtual ~Timer() = default;
+    virtual void Set(TimePoint when) = 0;
+  };
+
+  Executor();
+  ~Executor();
+
+  void Post(std::function<void()> work);
+  // One thread at a time may use the timer, and it must not outlive the executor.
+  std::unique_ptr<Timer> MakeTimer(std::function<void()> on_time);
+  // Waits for the work in hand; whatever comes later is dropped.
+  void Stop();
+
+  // Blocks until SIGTERM or SIGINT. Calls `ready` once they can no longer kill the process.
+  static void AwaitStopSignal(const std::function<void()>& ready);
+
+ private:
+  struct Threads;
+  std::unique_ptr<Threads> threads_;
+};
+
+}  // namespace vnpu::rpc

@@ -1,0 +1,153 @@
+#include "server/rpc/front_end.h"
+
+#include <absl/synchronization/mutex.h>
+#include <fmt/core.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+
+#include <algorithm>
+#include <charconv>
+#include <thread>
+#include <vector>
+
+#include "common/file.h"
+#include "server/rpc/grpc_calls.h"
+
+namespace vnpu::rpc {
+namespace {
+
+// A dead client's calls are cancelled, and its lease starts to run, within the sum of these.
+constexpr int kPingAfterMs = 1000;
+constexpr int kPingTimeoutMs = 2000;
+constexpr int kLeastPingIntervalMs = 100;
+// What gRPC buffers for a stream that is not being read.
+constexpr int kStreamWindowBytes = 1 << 20;
+constexpr auto kTimeToSendLastAnswers = std::chrono::milliseconds(300);
+
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const ServerOptions& options) {
+  if (options.tls_cert.empty() && options.tls_key.empty() && options.tls_client_ca.empty()) {
+    return grpc::InsecureServerCredentials();
+  }
+  if (options.tls_cert.empty() || options.tls_key.empty()) {
+    throw InvalidArgument("TLS needs both a certificate and its key");
+  }
+  grpc::SslServerCredentialsOptions tls;
+  tls.pem_key_cert_pairs.push_back({ReadFile(options.tls_key), ReadFile(options.tls_cert)});
+  if (!options.tls_client_ca.empty()) {
+    tls.pem_root_certs = ReadFile(options.tls_client_ca);
+    tls.client_certificate_request = GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
+  }
+  return grpc::SslServerCredentials(tls);
+}
+
+// gRPC would take a missing port for 443, and cut a large one to 16 bits.
+std::string HostOf(const std::string& address) {
+  const size_t colon = address.rfind(':');
+  const char* const end = address.data() + address.size();
+  uint16_t port = 0;
+  const auto parsed = std::from_chars(address.data() + colon + 1, end, port);
+  if (colon == std::string::npos || colon == 0 || parsed.ec != std::errc() || parsed.ptr != end) {
+    throw InvalidArgument(
+        fmt::format("'{}' must be HOST:PORT, with a port from 0 to 65535", address));
+  }
+  return address.substr(0, colon);
+}
+
+void Tune(grpc::ServerBuilder& builder, const Limits& limits) {
+  const auto as_int = [](int64_t value) {
+    return static_cast<int>(std::min<int64_t>(value, INT32_MAX));
+  };
+  builder.SetMaxReceiveMessageSize(as_int(limits.message_bytes));
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterMs);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                             kLeastPingIntervalMs);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kStreamWindowBytes);
+  // Room beyond the parked calls, so that the call which would release them can get in.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
+                             as_int(2 * limits.parked_calls + 16384));
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+}
+
+void Serve(grpc::ServerCompletionQueue& queue) {
+  void* tag = nullptr;
+  for (bool ok = false; queue.Next(&tag, &ok);) {
+    const std::unique_ptr<Tag> on_done(static_cast<Tag*>(tag));
+    (*on_done)(ok);
+  }
+}
+
+void ExpectAll(Reception& reception) {
+  const auto* pool = google::protobuf::DescriptorPool::generated_pool();
+  for (const char* name :
+       {v1::Npu::service_full_name(), grpc::health::v1::Health::service_full_name()}) {
+    const google::protobuf::ServiceDescriptor& service = *pool->FindServiceByName(name);
+    for (int i = 0; i < service.method_count(); ++i) {
+      if (!service.method(i)->server_streaming()) ExpectUnary(reception, *service.method(i));
+    }
+  }
+  ExpectExecute(reception);
+  ExpectHealthWatch(reception);
+}
+
+}  // namespace
+
+struct FrontEnd::Parts {
+  Reception reception;
+  std::unique_ptr<grpc::Server> server;
+  std::string address;
+  std::vector<std::jthread> threads;
+};
+
+FrontEnd::FrontEnd(const ServerOptions& options, const std::string& incarnation, ServerStats& stats,
+                   Router& router)
+    : parts_(new Parts{{options.token, incarnation, stats, router}}) {
+  // Debian's Abseil otherwise tracks every lock, which is slow, and aborts on cycles inside gRPC.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  const bool listens = !options.listen.empty();
+  const std::string host = listens ? HostOf(options.listen) : "";
+  if (listens) grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+
+  Reception& reception = parts_->reception;
+  grpc::ServerBuilder builder;
+  int port = 0;
+  if (listens) builder.AddListeningPort(options.listen, CredentialsOf(options), &port);
+  Tune(builder, options.limits);
+  builder.RegisterService(&reception.npu);
+  builder.RegisterService(&reception.health);
+  reception.queue = builder.AddCompletionQueue();
+  parts_->server = builder.BuildAndStart();
+  if (!parts_->server) {
+    reception.queue->Shutdown();
+    Serve(*reception.queue);
+    throw Unavailable(fmt::format(
+        "cannot listen on {}: the port is taken, the host is not this machine{}", options.listen,
+        options.tls_cert.empty() ? "" : ", or the certificate or key is bad"));
+  }
+  if (listens) parts_->address = fmt::format("{}:{}", host, port);
+
+  ExpectAll(reception);
+  const unsigned threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
+  for (unsigned i = 0; i < threads; ++i)
+    parts_->threads.emplace_back(Serve, std::ref(*reception.queue));
+}
+
+FrontEnd::~FrontEnd() {
+  parts_->server->Shutdown(std::chrono::system_clock::now() + kTimeToSendLastAnswers);
+  // Starting an operation on a queue that is shut down is fatal, and only calls start any.
+  parts_->reception.AwaitNoCalls();
+  parts_->reception.queue->Shutdown();
+}
+
+const std::string& FrontEnd::address() const { return parts_->address; }
+
+std::shared_ptr<grpc::Channel> FrontEnd::InProcessChannel() {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  return parts_->server->InProcessChannel(arguments);
+}
+
+}  // namespace vnpu::rpc

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "server/rpc/context.h"
+#include "server/rpc/run.h"
+#include "server/rpc/sessions.h"
+
+namespace vnpu::rpc {
+
+// One device with all that connects it to the world: calls, clocks and ranks.
+// The public methods may be called from any thread; all else runs on its strand.
+class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
+ public:
+  // What a device needs from the server that lists it.
+  class Directory : public Router {
+   public:
+    virtual void Remove(const ServedDevice& device) = 0;
+  };
+
+  struct Setup {
+    std::string name;
+    v1::DeviceSpec spec;
+    // The run that it is made for, if any. It goes when that is over.
+    const v1::JoinRunRequest* run = nullptr;
+    // Makes it the device that always has this open launch and never goes.
+    const v1::LaunchSpec* permanent_launch = nullptr;
+  };
+
+  // It keeps itself alive until it retires. Throws if the setup is illegal.
+  static std::shared_ptr<ServedDevice> Make(ServerContext& server, Directory& directory,
+                                            const Setup& setup);
+  ServedDevice(ServerContext& server, Directory& directory, const Setup& setup);
+
+  const std::string& name() const { return context_.name; }
+
+  // A call that finds it retired goes back to the directory.
+  void Handle(CallPtr call);
+  void Handle(StreamPtr stream, v1::ExecuteRequest first);
+  // `deliver` gets nothing if the device has gone.
+  void Summarise(std::function<void(std::optional<v1::DeviceSummary>)> deliver);
+  // Fails every call that waits, then runs `done`.
+  void Shutdown(const Error& error, std::function<void()> done);
+
+ private:
+  using Handler = void (ServedDevice::*)(const CallPtr&);
+  struct Method {
+    Handler handler;
+    Strand::Length length = Strand::Length::kShort;
+  };
+  struct Parked {
+    DeviceContext::Parking parking;
+    CallPtr call;
+  };
+
+  static const Method& MethodOf(const std::string& name);
+  template <typename Request, Handler kOperation>
+  void Collective(const CallPtr& call);
+
+  void Block(const CallPtr& call);
+  void Attach(const CallPtr& call);
+  void Withdraw(const CallPtr& call);
+  void Finish(const CallPtr& call);
+  void Renew(const CallPtr& call);
+  void Create(const CallPtr& call);
+  void GetState(const CallPtr& call);
+  void Reset(const CallPtr& call);
+  void Delete(const CallPtr& call);
+  void Export(const CallPtr& call);
+  void Join(const CallPtr& call);
+  void Leave(const CallPtr& call);
+  void Allocate(const CallPtr& call);
+  void FindAllocation(const CallPtr& call);
+  void Free(const CallPtr& call);
+  void Write(const CallPtr& call);
+  void Read(const CallPtr& call);
+  void Expect(const CallPtr& call);
+  void StartLaunch(const CallPtr& call);
+  void EndLaunch(const CallPtr& call);
+  void AwaitReport(const CallPtr& call);
+
+  void Begin(const std::optional<v1::JoinRunRequest>& first_rank);
+  Run& TheRun();
+  void Park(std::list<Parked>& list, const CallPtr& call);
+  v1::StartLaunchResponse Start(const v1::LaunchSpec& spec);
+  bool Work(int64_t budget);
+  void PublishReport();
+  void Retire(const Error& error);
+  v1::DeviceSummary Summary() const;
+
+  DeviceContext context_;
+  Directory& directory_;
+  const std::shared_ptr<Strand>& strand_ = context_.strand;
+  const bool permanent_;
+  Sessions sessions_{context_};
+  std::optional<Run> run_;
+  std::list<Parked> next_run_;
+  std::optional<Lease> idle_;
+  bool retired_ = false;
+
+  // Of the latest launch.
+  std::optional<v1::LaunchSpec> reopens_as_;
+  std::optional<Lease> no_progress_;
+  uint64_t progress_ = 0;
+  uint64_t instructions_ = 0;
+  std::list<Parked> report_waiters_;
+  std::map<uint32_t, v1::Report> reports_;  // The last few, by launch.
+};
+
+}  // namespace vnpu::rpc

@@ -1,0 +1,87 @@
+#include "server/rpc/strand.h"
+
+namespace vnpu::rpc {
+namespace {
+
+// In instructions: some microseconds after a task, and under a millisecond for a slice.
+constexpr int64_t kBudgetAfterTask = 64;
+constexpr int64_t kBudgetOfSlice = 4096;
+constexpr int kTasksInOneTurn = 16;
+
+}  // namespace
+
+std::shared_ptr<Strand> Strand::Make(Executor& executor, Work work) {
+  auto strand = std::make_shared<Strand>(executor, std::move(work));
+  strand->timer_ = executor.MakeTimer([weak = std::weak_ptr(strand)] {
+    if (const auto self = weak.lock()) {
+      self->DispatchUnlessStopped([self] { self->RingAlarms(); });
+    }
+  });
+  return strand;
+}
+
+void Strand::Dispatch(Task task, Length length) {
+  {
+    const std::lock_guard lock(mutex_);
+    tasks_.emplace_back(std::move(task), length);
+    if (std::exchange(draining_, true)) return;
+  }
+  shared_from_this()->Drain(false);
+}
+
+void Strand::DispatchUnlessStopped(Task task, Length length) {
+  Dispatch(
+      [this, task = std::move(task)] {
+        if (!stopped_) task();
+      },
+      length);
+}
+
+void Strand::Drain(bool on_worker) {
+  bool more = on_worker && work_ && work_(kBudgetOfSlice);
+  for (int turn = 0;; ++turn) {
+    // Not before now: Stop may have been called from inside the work.
+    if (stopped_) work_ = nullptr;
+    Task task;
+    {
+      const std::lock_guard lock(mutex_);
+      if (tasks_.empty() && !(more && work_)) {
+        draining_ = false;
+        return;
+      }
+      if (tasks_.empty() || turn == kTasksInOneTurn) break;
+      if (!on_worker && tasks_.front().second == Length::kLong) break;
+      task = std::move(tasks_.front().first);
+      tasks_.pop_front();
+    }
+    task();
+    more = !stopped_ && work_(kBudgetAfterTask);
+  }
+  executor_.Post([self = shared_from_this()] { self->Drain(true); });
+}
+
+Strand::Alarm Strand::At(TimePoint when, Task task) {
+  const Alarm alarm{when, ++last_alarm_};
+  if (stopped_) return alarm;
+  alarms_.emplace(alarm, std::move(task));
+  // Most alarms are cancelled long before they are due, so the timer is only ever brought forward.
+  if (when < timer_due_) timer_->Set(timer_due_ = when);
+  return alarm;
+}
+
+void Strand::RingAlarms() {
+  const TimePoint now = TimePoint::clock::now();
+  while (!alarms_.empty() && alarms_.begin()->first.first <= now) {
+    alarms_.extract(alarms_.begin()).mapped()();
+  }
+  timer_due_ = alarms_.empty() ? TimePoint::max() : alarms_.begin()->first.first;
+  if (!alarms_.empty()) timer_->Set(timer_due_);
+}
+
+void Strand::Stop() {
+  stopped_ = true;
+  alarms_.clear();
+  timer_.reset();
+}
+
+}  // namespace vnpu::rpc
