@@ -61,9 +61,4 @@ void Trace(const Instruction& instruction, int operand, const Buffers& buffers,
 // Changes the bytes, all of which lie inside their buffers. Returns the instruction's value, or 0.
 uint64_t Execute(const Instruction& instruction, const Buffers& buffers, Registers& registers);
 
-inline uint64_t Execute(const Instruction& instruction, const Buffers& buffers) {
-  Registers registers;
-  return Execute(instruction, buffers, registers);
-}
-
 }  // namespace vnpu::compute
