@@ -1,3 +1,6 @@
 add_subdirectory(lib)
 add_subdirectory(ascendc)
 add_subdirectory(cc)
+add_subdirectory(script)
+add_subdirectory(testing)
+add_subdirectory(cli)

@@ -38,6 +38,8 @@ std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const ConnectOptions& op
       {read(options.tls_ca), read(options.tls_key), read(options.tls_cert)});
 }
 
+}  // namespace
+
 std::shared_ptr<grpc::Channel> Dial(const ConnectOptions& options) {
   if (options.server.empty()) throw InvalidArgument("no server address was given");
   // gRPC aborts on a header that HTTP does not allow.
@@ -65,8 +67,6 @@ std::shared_ptr<grpc::Channel> Dial(const ConnectOptions& options) {
   arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, kLongestRetryMs);
   return grpc::CreateCustomChannel(options.server, CredentialsOf(options), arguments);
 }
-
-}  // namespace
 
 Transport::Transport(const ConnectOptions& options) : options_(options), channel_(Dial(options)) {
   v1::ServerInfo info;

@@ -76,6 +76,9 @@ class Transport {
   Pacer pacer_;
 };
 
+// A channel that connects on first use.
+std::shared_ptr<grpc::Channel> Dial(const ConnectOptions& options);
+
 // Throws InvalidArgument if it is negative.
 void SetDuration(google::protobuf::Duration& field, Duration value);
 

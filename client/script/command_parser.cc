@@ -263,6 +263,7 @@ View ParseView(std::string_view text, const Vocabulary& names) {
   const auto found = names.buffers.find(name);
   if (found == names.buffers.end()) {
     std::vector<std::string_view> known;
+    known.reserve(names.buffers.size());
     for (const auto& [each, number] : names.buffers) known.push_back(each);
     RefuseUnknown("buffer", name, known);
   }

@@ -1,0 +1,26 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
+
+add_executable(vnpu
+  health.cc
+  main.cc
+  metrics.cc
+  output.cc
+  progress.cc
+  run.cc
+  serve.cc
+  status.cc)
+add_executable(vnpu::vnpu ALIAS vnpu)
+vnpu_source_target(vnpu)
+set_target_properties(vnpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(main.cc PROPERTIES
+  COMPILE_DEFINITIONS VNPU_VERSION="${PROJECT_VERSION}"
+  COMPILE_OPTIONS -O0)  # CLI11 takes long to optimise, and runs once.
+target_link_libraries(vnpu PRIVATE
+  vnpu::cc vnpu::embed vnpu::rpc vnpu::script vnpu::wire vnpu_services
+  CLI11::CLI11 fmt::fmt prometheus-cpp::pull spdlog::spdlog)
+
+option(VNPU_CC_RUNTIME "With the command, build the library that `vnpu cc` links kernels to" ON)
+if(VNPU_CC_RUNTIME)
+  add_dependencies(vnpu vnpu_ascendc)
+endif()

@@ -1,0 +1,49 @@
+// The subcommands, apart from how their flags are spelled. Each returns the exit status or throws.
+#pragma once
+
+#include <string>
+
+#include "client/script/parser.h"
+#include "client/script/player.h"
+#include "server/rpc/server.h"
+#include "vnpu/options.h"
+
+namespace vnpu::cli {
+
+inline constexpr int kClean = 0;
+inline constexpr int kErrorFound = 1;
+inline constexpr int kBadInput = 2;
+inline constexpr int kServerFailed = 3;
+
+inline constexpr char kDefaultAddress[] = "127.0.0.1:50051";
+
+struct ServeCommand {
+  ServerOptions server{.listen = kDefaultAddress};
+  bool no_auth = false;
+  std::string log_level = "info";
+  std::string metrics_listen;
+};
+int Serve(ServeCommand command);
+
+struct RunCommand {
+  std::string file;
+  bool json = false;
+  ConnectOptions connect;
+  RunOptions run;
+  LaunchOptions launch;
+  script::Overrides overrides;
+  script::ScriptLimits limits;
+};
+int Run(const RunCommand& command);
+
+struct StatusCommand {
+  ConnectOptions connect;
+  std::string device;
+  bool json = false;
+  bool watch = false;
+};
+int Status(const StatusCommand& command);
+
+int Health(const ConnectOptions& options);
+
+}  // namespace vnpu::cli

@@ -1,0 +1,77 @@
+#include "client/cli/output.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "client/cli/commands.h"
+#include "common/text.h"
+#include "vnpu/error.h"
+
+namespace vnpu::cli {
+namespace {
+
+std::string_view Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string Summary(const Report& report, bool colour) {
+  const std::vector<Finding> findings = report.findings();
+  const size_t errors = std::ranges::count_if(findings, &Finding::is_error);
+  const size_t warnings = findings.size() - errors;
+  std::string text = findings.empty() ? "no findings" : "";
+  if (errors > 0) text += Counted(errors, "error") + (warnings > 0 ? ", " : "");
+  if (warnings > 0) text += Counted(warnings, "warning");
+  if (colour) {
+    text = fmt::format("\033[1;{}m{}\033[0m", errors > 0 ? 31 : warnings > 0 ? 33 : 32, text);
+  }
+  return text + (report.stopped() ? "; the launch was stopped" : "");
+}
+
+std::string JsonLines(const Report& report) {
+  const std::string json = report.Json();
+  return json.ends_with('\n') ? json : json + "\n";
+}
+
+void Save(const Report& report, const std::string& path) {
+  std::ofstream file(path);
+  file << JsonLines(report);
+  file.close();
+  if (file) return;
+  throw InvalidArgument(
+      fmt::format("cannot write {} (VNPU_REPORT): {}", Printable(path), std::strerror(errno)));
+}
+
+}  // namespace
+
+bool IsTerminal(std::FILE* stream) {
+  return isatty(fileno(stream)) != 0 && Variable("TERM") != "dumb";
+}
+
+bool WantsColour(std::FILE* stream) { return IsTerminal(stream) && Variable("NO_COLOR").empty(); }
+
+void Print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw InvalidArgument(fmt::format("cannot write to stdout: {}", std::strerror(errno)));
+  }
+}
+
+std::string Counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+int Publish(const Report& report, std::string_view subject, bool json) {
+  const bool colour = WantsColour(stdout);
+  Print(json ? JsonLines(report)
+             : fmt::format("{}{}: {}\n", report.Text(colour), subject, Summary(report, colour)));
+  if (const std::string path(Variable("VNPU_REPORT")); !path.empty()) Save(report, path);
+  return report.HasErrors() ? kErrorFound : kClean;
+}
+
+}  // namespace vnpu::cli

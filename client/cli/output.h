@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "vnpu/report.h"
+
+namespace vnpu::cli {
+
+// A terminal that understands escape sequences.
+bool IsTerminal(std::FILE* stream);
+bool WantsColour(std::FILE* stream);
+
+// Writes to stdout at once. Throws InvalidArgument if it cannot.
+void Print(std::string_view text);
+
+// "1 error", "2 errors".
+std::string Counted(uint64_t count, std::string_view noun);
+
+// Prints the report as JSON, or as text with a closing line about `subject`, and saves it where
+// VNPU_REPORT says. Returns the exit status that it calls for.
+int Publish(const Report& report, std::string_view subject, bool json);
+
+}  // namespace vnpu::cli
