@@ -3,6 +3,7 @@ project(vnpu VERSION 0.1.0 DESCRIPTION "A shared virtual Ascend NPU" LANGUAGES C
 
 option(VNPU_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(VNPU_WERROR "Treat warnings in vnpu's own source as errors" ${PROJECT_IS_TOP_LEVEL})
+option(VNPU_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Toolchain.cmake)
 
@@ -21,4 +22,9 @@ add_subdirectory(client)
 if(VNPU_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples/cpp)
+endif()
+
+if(VNPU_INSTALL)
+  include(cmake/Install.cmake)
 endif()
