@@ -5,7 +5,6 @@ build_packages=(
   cmake g++ ninja-build pkg-config
   libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libhwy-dev libprotobuf-dev libspdlog-dev
   prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc
-  libcurl4-openssl-dev zlib1g-dev  # prometheus-cpp's CMake package asks for them.
 )
 unit_test_packages=(libgmock-dev libgtest-dev)
 test_packages=(
@@ -13,7 +12,7 @@ test_packages=(
   python3-grpcio python3-numpy python3-protobuf python3-pytest
 )
 lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
-deploy_packages=(dpkg-dev file python3-yaml)
+deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)
 
 # Installs those of the given packages that are missing.
 need_packages() {
