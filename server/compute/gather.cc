@@ -13,9 +13,14 @@ bool Fits(std::span<std::byte> buffer, int64_t begin, int64_t bytes) {
   return begin >= 0 && begin + bytes <= std::ssize(buffer);
 }
 
-// Stands for an operand's first element until the data says more.
-Layout Guess(const Plan& plan, int operand) {
-  Layout layout = Layout::Bytes(plan.sweep.total() > 0 ? SizeOf(plan.TypeOf(operand)) : 0);
+// Until the data says more, all the rest of the operand's tensor may be touched. The device goes by
+// this to hold back scalar accesses while the instruction is still queued.
+Layout Guess(const Plan& plan, int index) {
+  const Operand& operand = plan.instruction.operands[index];
+  const int64_t offset = SafeOffset(operand);
+  const bool has_end = operand.limit > offset && operand.limit < offset + kMaxLength;
+  const int64_t bytes = has_end ? operand.limit - offset : kMaxLength;
+  Layout layout = Layout::Bytes(plan.sweep.total() > 0 ? bytes : 0);
   layout.data_dependent = true;
   return layout;
 }

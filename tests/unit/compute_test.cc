@@ -496,6 +496,17 @@ TEST(Inspect, AlignsResultsToTheirOwnSize) {
   EXPECT_EQ(alignment(kPairReduceSum, kHalf), 32);
 }
 
+TEST(Inspect, GuessesThatAGatherReadsAllOfItsTable) {
+  Instruction gather = Vector(kGather, {kHalf, kHalf, kUint32}, 1);
+  gather.operands[1].limit = kRegion + 512;
+  Extents extents;
+  std::string why;
+  ASSERT_TRUE(Inspect(gather, extents, why)) << why;
+  EXPECT_TRUE(extents[1].data_dependent);
+  EXPECT_EQ(extents[1].begin, kRegion);
+  EXPECT_EQ(extents[1].end, kRegion + 512);
+}
+
 TEST(Inspect, NamesWhatIsIllegal) {
   const auto with = [](Instruction instruction, void (*change)(Instruction&)) {
     change(instruction);
@@ -560,7 +571,7 @@ void Damage(Instruction& instruction, Dice& dice) {
       case 6: instruction.scalar = value; break;
       case 7: instruction.pad_before = value; break;
       case 8: operand.offset = value; break;
-      case 9: operand.offset = value % kMemoryBytes; break;
+      case 9: operand.offset = value % kMemoryBytes, operand.limit = near_power; break;
       case 10: operand.stride = value; break;
       case 11: operand.block_stride = value; break;
       case 12: operand.type = static_cast<DataType>(value); break;
