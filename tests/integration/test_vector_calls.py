@@ -1,0 +1,62 @@
+"""Ascend C's vector calls, from a kernel's source to the server's arithmetic and findings."""
+import re
+
+import pytest
+
+from harness import ROOT, Vnpu
+
+KERNELS = ROOT / "tests" / "kernels"
+
+
+def build(vnpu, name, folder, *flags):
+    program = folder / name
+    result = vnpu("cc", "-Wall", "-Werror", *flags, KERNELS / f"{name}.asc", "-o", program)
+    assert result.returncode == 0, result.stderr
+    return program
+
+
+@pytest.fixture(scope="module")
+def mistakes(tmp_path_factory):
+    """mistakes[chip] is the program built for that chip."""
+    with Vnpu() as vnpu:
+        return {chip: build(vnpu, "vector_mistakes", tmp_path_factory.mktemp(chip),
+                            f"--npu-arch={chip}") for chip in ("a2", "950")}
+
+
+def line_of(case):
+    lines = (KERNELS / "vector_mistakes.asc").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"// {case}"))
+
+
+def test_every_call_form_gives_the_right_elements(vnpu, tmp_path):
+    result = vnpu.spawn(build(vnpu, "vector_calls", tmp_path)).finish()
+    assert (result.returncode, result.stderr) == (0, ""), result.stdout
+    assert re.fullmatch(r"\d{3} checks, 0 failed\n", result.stdout)
+
+
+@pytest.mark.parametrize("case, words", [
+    ("mask", ["race"]),
+    ("stride", ["race"]),
+    ("gather", ["race"]),
+    ("kept", ["race"]),
+    ("scratch", ["race"]),
+    ("sum", ["race"]),
+    ("offset", ["out-of-bounds"]),
+    ("alignment", ["misaligned"]),
+    ("cast", ["illegal-instruction", "float to int8"]),
+    ("type", ["illegal-instruction", "Exp", "int32"]),
+    ("missing", ["Sort32"]),
+])
+def test_a_mistake_is_found_at_its_line_and_its_twin_is_clean(vnpu, mistakes, case, words):
+    wrong = vnpu.spawn(mistakes["a2"], case, "wrong").finish()
+    assert wrong.returncode == 1
+    for word in [*words, f"vector_mistakes.asc:{line_of(case)}"]:
+        assert word in wrong.stderr
+    right = vnpu.spawn(mistakes["a2"], case, "right").finish()
+    assert (right.returncode, right.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("case", ["cast", "scratch"])
+def test_the_950_allows_what_a2_does_not(vnpu, mistakes, case):
+    result = vnpu.spawn(mistakes["950"], case, "wrong").finish()
+    assert (result.returncode, result.stderr) == (0, "")
