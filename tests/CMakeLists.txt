@@ -13,3 +13,4 @@ endfunction()
 
 add_subdirectory(unit)
 add_subdirectory(integration)
+add_subdirectory(bench EXCLUDE_FROM_ALL)

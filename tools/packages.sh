@@ -11,7 +11,8 @@ test_packages=(
   git iproute2 openmpi-bin openssl
   python3-grpcio python3-numpy python3-protobuf python3-pytest
 )
-lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
+lint_packages=(clang-format-19 clang-tidy-19 flake8 git libhiredis-dev mypy shellcheck)
+bench_packages=(libhiredis-dev python3 redis-server)
 deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)
 
 # Installs those of the given packages that are missing.
