@@ -27,7 +27,13 @@ constexpr std::string_view kTakeValue[] = {"-o",        "-I",          "-D",
 // The vendor's libraries, whose place our one library takes.
 constexpr std::string_view kVendorLibraries[] = {
     "ascendcl", "acl_rt",   "runtime",    "ascendc_runtime", "tiling_api",
-    "register", "platform", "ascendalog", "unified_dlog",    "c_sec"};
+    "register", "platform", "ascendalog", "unified_dlog",    "c_sec", "graph_base", "graph"};
+
+// The vendor's options for matters that do not arise here: relocatable device code, its own
+// checker and simulators, and UB that its compiler keeps.
+constexpr std::string_view kMootOptions[] = {
+    "-dc", "--sanitizer", "--run-mode=npu", "--run-mode=sim", "--cce-disable-asc-reserved-ubuf",
+    "--cce-disable-vf-stack-reserved-ubuf"};
 
 template <typename Range>
 bool Contains(const Range& range, std::string_view value) {
@@ -102,10 +108,8 @@ class Reader {
       if (!Contains(kVendorLibraries, *library)) Pass(fmt::format("-l{}", *library));
     } else if (argument == "--help" || argument == "-h") {
       result_.help = true;
-    } else if (argument == "-dc") {
-      // The vendor's relocatable device code, which all of ours is.
     } else if (argument.starts_with('-') && argument != "-") {
-      ReadOption(argument);
+      if (!Contains(kMootOptions, argument)) ReadOption(argument);
     } else {
       ReadInput(argument);
     }

@@ -1,0 +1,234 @@
+"""Compiles Ascend C with `vnpu cc` and runs it. tests/ascendc/cases.h explains the kernel cases."""
+import json
+import re
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, Vnpu
+
+SOURCES = ROOT / "tests/ascendc"
+EXAMPLES = ROOT / "examples/ascendc"
+
+
+@dataclass
+class Case:
+    source: Path
+    name: str
+    env: dict
+    marks: list  # Of (line, kind, text).
+
+
+def cases_in(source):
+    cases = []
+    for number, line in enumerate(source.read_text().splitlines(), 1):
+        if match := re.match(r"CASE\((\w+)", line):
+            cases.append(Case(source, match[1], {}, []))
+        for name, value in re.findall(r"// with (\w+)=(\S+)", line):
+            cases[-1].env[name] = value
+        for kind, text in re.findall(r"<- ([a-z-]+)(?:: (.*))?", line):
+            cases[-1].marks.append((number, kind, text))
+    return cases
+
+
+CASES = [case for name in ("queues", "sync", "scalars")
+         for case in cases_in(SOURCES / f"{name}.asc")]
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=[case.name for case in cases])
+
+
+def line_of(source, text):
+    [number] = [n for n, line in enumerate(source.read_text().splitlines(), 1) if text in line]
+    return number
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    """build(source, options...) compiles once, and returns the program's path."""
+    folder = tmp_path_factory.mktemp("programs")
+    programs = {}
+
+    def compile_once(*args):
+        if args not in programs:
+            path = folder / str(len(programs))
+            with Vnpu() as vnpu:
+                result = vnpu("cc", *args, "-o", path)
+            assert (result.returncode, result.stderr) == (0, "")
+            programs[args] = path
+        return programs[args]
+    return compile_once
+
+
+@pytest.fixture
+def run(vnpu, tmp_path):
+    """run(program, args..., NAME=value...) returns the result, with its report's findings."""
+    def run_program(*command, **env):
+        report = tmp_path / "report.json"
+        report.unlink(missing_ok=True)
+        result = vnpu.spawn(*command, env={"VNPU_REPORT": str(report), **env}).finish()
+        result.report = json.loads(report.read_text()).get("findings", []) \
+            if report.exists() else None
+        return result
+    return run_program
+
+
+@pytest.fixture
+def host(build, run):
+    return lambda name, **env: run(build(SOURCES / "host.asc", "-O1"), name, **env)
+
+
+@pytest.fixture(scope="module")
+def address():
+    with Vnpu() as vnpu:
+        yield vnpu.serve().address
+
+
+def run_ranks(vnpu, address, ranks, *command, **env):
+    env = {"VNPU_SERVER": address, "VNPU_RANKS": str(ranks), **env}
+    processes = [vnpu.spawn(*command, env={"VNPU_RANK": str(rank), **env}) for rank in range(ranks)]
+    return [process.finish() for process in processes]
+
+
+def outcome(result):
+    return result.returncode, result.stdout, result.stderr
+
+
+@each(CASES)
+def test_a_sound_kernel_is_right_and_silent(build, run, case):
+    result = run(build(case.source), case.name, **case.env)
+    assert outcome(result) == (0, "right\n", "")
+    assert result.report == []
+
+
+@each(CASES)
+def test_two_ranks_give_the_same(vnpu, build, address, case):
+    results = run_ranks(vnpu, address, 2, build(case.source), case.name, **case.env)
+    assert list(map(outcome, results)) == 2 * [(0, "right\n", "")]
+
+
+@each([case for case in CASES if case.marks])
+def test_a_broken_kernel_is_caught_at_its_lines(build, run, case):
+    result = run(build(case.source), case.name, "broken", **case.env)
+    assert {f["kind"] for f in result.report} == {kind for _, kind, _ in case.marks}, result.stderr
+    for line, kind, text in case.marks:
+        assert any(finding["kind"] == kind and text in finding["message"]
+                   and (site["file"], site["line"]) == (str(case.source), line)
+                   for finding in result.report for site in finding["sites"]), result.stderr
+        assert f"[{kind}]" in result.stderr
+    assert result.returncode == any(f["severity"] == "error" for f in result.report)
+
+
+HOSTS = {
+    "shared-memory": "48 63\n",
+    "pointers-in-struct": "106\n",
+    "launch-forms": "1234 k<<<1>>>()\n",
+    "memory": "2 101 1 100000 1\n",
+    "threads": "1234 1234\n",
+    "print": "0.50 0.5|-1099511627776 200 ffffffff    ab%   7|1 2.000000 %s\n"
+             "DumpTensor: desc=4, block=0, position=ub, data_type=half\n[0.5, 0.5]\n",
+}
+
+
+@pytest.mark.parametrize("remote", [False, True])
+@pytest.mark.parametrize("name", HOSTS)
+def test_hosts(host, address, name, remote):
+    assert outcome(host(name, VNPU_SERVER=address if remote else "")) == (0, HOSTS[name], "")
+
+
+def test_rank_0_owns_gm(vnpu, build, address):
+    results = run_ranks(vnpu, address, 3, build(SOURCES / "host.asc", "-O1"), "shared-memory")
+    assert list(map(outcome, results)) == 3 * [(0, HOSTS["shared-memory"], "")]
+
+
+def test_a_kernel_gets_the_cores_that_it_asks_for(host):
+    launches = ["".join(sorted(cores)) for cores in host("core-types").stdout.split()]
+    assert launches == ["2", "11", "122", "12", "122"]
+
+
+def test_the_device_works_after_a_stop_and_repeats_are_folded(host):
+    result = host("after-stop")
+    assert (result.returncode, result.stdout) == (1, "507015 0 6\n")
+    assert result.stderr.count("[deadlock]") == 1
+    assert [(f["kind"], f["count"]) for f in result.report] == [("deadlock", 2)]
+
+
+@pytest.mark.parametrize("name, status, mark, text", [
+    ("stale-pointer", 1, "// stale", "pass it as one"),
+    ("touch-device", 1, "// touches", "aclrtMemcpy"),
+    ("bad-calls", 1, "// too long", "65 bytes at offset 0 do not fit"),
+    ("bad-calls", 1, "// freed twice", "freed before"),
+    ("plain-call", 1, "void Hang()", "only a kernel can make"),
+    ("no-blocks", 2, "// no blocks", "0 blocks"),
+])
+def test_mistakes_are_told_at_their_line(host, name, status, mark, text):
+    result = host(name)
+    place = f"{SOURCES / 'host.asc'}:{line_of(SOURCES / 'host.asc', mark)}: error: "
+    assert result.returncode == status
+    assert re.search(f"{re.escape(place)}.*{text}", result.stderr), result.stderr
+
+
+def test_bad_calls_return_codes(host):
+    assert host("bad-calls").stdout == "0 100000 100000 0 100000\n"
+
+
+def test_a_crash_of_the_hosts_own_stays_one(host):
+    assert host("own-crash").returncode == -signal.SIGSEGV
+
+
+@pytest.mark.parametrize("env, answer", [
+    ({}, "20 40 192\n"),
+    ({"VNPU_CHIP": "950"}, "36 72 248\n"),
+    ({"VNPU_CORES": "4"}, "4 4 192\n"),
+])
+def test_platform_query(host, env, answer):
+    assert host("platform", **env).stdout == answer
+
+
+@pytest.mark.parametrize("env, status, text", [
+    ({"VNPU_CHIP": "z80"}, 2, "z80"),
+    ({"VNPU_AUTOSYNC": "perhaps"}, 2, "VNPU_AUTOSYNC"),
+    ({"VNPU_ALLOW": "everything"}, 2, "everything"),
+    ({"VNPU_REPORT": "/dev/null/report.json"}, 2, "VNPU_REPORT"),
+    ({"VNPU_RANKS": "2"}, 2, "server"),
+])
+def test_bad_settings(host, env, status, text):
+    result = host("launch-forms", **env)
+    assert result.returncode == status
+    assert text in result.stderr
+
+
+def test_a_server_that_is_gone(host, server):
+    server.process.kill()
+    server.process.wait()
+    result = host("memory", VNPU_SERVER=server.address, VNPU_CONNECT_TIMEOUT="100ms")
+    assert (result.returncode, result.stdout) == (3, "")
+    assert server.address in result.stderr
+
+
+def test_the_examples(build, run):
+    assert outcome(run(build(EXAMPLES / "add.asc"))) == (0, "16384 of 16384 sums are right\n", "")
+    assert outcome(run(build(EXAMPLES / "relay.asc"))) \
+        == (0, "the row went in as 10 and came out as 14\n", "")
+
+
+@pytest.mark.parametrize("option, kind, lines", [
+    ("-DFORGET_WAIT", "race", ["DataCopy(row,", "DataCopy(rows["]),
+    ("-DFORGET_SET", "deadlock", ["IBWait(slots"]),
+])
+def test_every_rank_reports_the_broken_example(vnpu, build, address, option, kind, lines):
+    source = EXAMPLES / "relay.asc"
+    for result in run_ranks(vnpu, address, 2, build(source, option)):
+        assert result.returncode == 1
+        assert set(re.findall(r"\[([a-z-]+)\]$", result.stderr, re.M)) == {kind}
+        for text in lines:
+            assert f"{source}:{line_of(source, text)}: " in result.stderr
+
+
+def test_an_allowed_finding_is_a_warning(build, run):
+    result = run(build(EXAMPLES / "relay.asc", "-DFORGET_WAIT"), VNPU_ALLOW="race")
+    assert result.returncode == 0
+    assert {(f["kind"], f["severity"]) for f in result.report} == {("race", "warning")}

@@ -1,0 +1,117 @@
+#include "client/cc/rewriter.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+#include <string>
+#include <utility>
+
+#include "vnpu/error.h"
+
+namespace vnpu::cc {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+using ::testing::ThrowsMessage;
+
+std::string Squeezed(std::string text) {
+  std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+  return text;
+}
+
+std::string Launch(const std::string& kernel, const std::string& configuration) {
+  return "::vnpu::ascendc::Launcher([&](auto... vnpu_rest) {" + kernel + "(vnpu_rest...);}," +
+         configuration + ")";
+}
+
+TEST(Rewriter, FindsTheKernelWhateverPrecedesIt) {
+  for (const std::string before : {"", "x; ", "if (a > b) ", "else ", "return ", "a < b, ", "{} ",
+                                   "case 1: ", "int n = 1'000; ", "char c = '\"'; "}) {
+    for (const std::string kernel :
+         {"k", "a::b::k", "::k", "k<>", "k<A<int, 2>, (1 > 2), 1 << 3>", "T<int>::template k<1>",
+          "(k<a, b>)", "table[i].k", "pick(1)", "self->k", "k<a <= b, c >= d>", "核"}) {
+      EXPECT_EQ(Squeezed(Rewrite(before + kernel + "<<<n, 0, s>>>(x);")),
+                Squeezed(before + Launch(kernel, "n, 0, s") + "(x);"));
+    }
+  }
+}
+
+TEST(Rewriter, FindsTheEndOfTheConfiguration) {
+  for (const std::string configuration :
+       {"n >> 1", "f(a, b), g<c>", "static_cast<A<B<int>>>(n), 0", "\n1,\n# 7 \"a.h\" 3\n0",
+        "1 /* >>>( */", "a > b ? 1 : 2"}) {
+    EXPECT_EQ(Squeezed(Rewrite("k<<<" + configuration + ">>>();")),
+              Squeezed(Launch("k", configuration) + "();"));
+  }
+  EXPECT_EQ(Squeezed(Rewrite("k << <1>> > (x);")), Squeezed(Launch("k", "1") + "(x);"));
+}
+
+TEST(Rewriter, KeepsALiteralZeroALiteral) {
+  EXPECT_THAT(Rewrite("k<<<1>>>(f(a, b), __null, 0);"), HasSubstr("(vnpu_1, 0, 0, vnpu_rest...)"));
+  EXPECT_THAT(Rewrite("k<<<1>>>(f<a, 0, b>());"), HasSubstr("(vnpu_rest...)"));
+}
+
+TEST(Rewriter, LeavesAllElseAlone) {
+  for (const char* source :
+       {R"(s = "k<<<1>>>() \" __global__";)", "// k<<<1>>>()\\\nk<<<", "/* k<<<1>>>() */",
+        "s = R\"x()\" k<<<1>>>()x\";", "#pragma k<<<1>>>()", "friend S& operator<<<T>(S&, T);",
+        "A<B<C<int>>>(x);", "a[aicore] = 1;", "if constexpr (N) f(g_coreType);", ""}) {
+    EXPECT_EQ(Rewrite(source), source);
+  }
+}
+
+TEST(Rewriter, TellsTheProbeWhichCoresAKernelWants) {
+  const std::pair<const char*, const char*> kCases[] = {
+      {"__global__ void k() {}", "Probing()) { return; }"},
+      {"__vector__ __global__ void k() {}", "DeclareCores(0, 1); return;"},
+      {"__global__ __cube__ void k(S s = {}) noexcept {}", "DeclareCores(1, 0); return;"},
+      {"template <int N> __global__ __mix__(1,\nN == 2) void k() {}", "DeclareCores(1, N == 2);"},
+      {"__global__ void k() { f(); DeclareTaskType(T); }", "::DeclareTaskType(T); return; } f();"},
+  };
+  for (const auto& [source, answer] : kCases) {
+    EXPECT_THAT(Rewrite(source), HasSubstr(answer));
+    EXPECT_THAT(Rewrite(source), Not(HasSubstr("__")));
+  }
+  EXPECT_EQ(Squeezed(Rewrite("__global__ __cube__ void k(); void f() {}")), "voidk();voidf(){}");
+}
+
+TEST(Rewriter, DecidesTheCoreTypeAtRunTime) {
+  EXPECT_EQ(Squeezed(Rewrite("if constexpr ((::g_coreType == AIV)) f();")),
+            "if((::g_coreType==AIV))f();");
+}
+
+TEST(Rewriter, RefusesAtTheUsersLine) {
+  for (const std::string source : {"<<<1>>>();", "k<<<1>>();", "k<<<>>>();", "k<<<1>>>;",
+                                   "__global__ __mix__ void k();"}) {
+    EXPECT_THAT([&] { Rewrite("a;\n# 40 \"my \\\"k\\\".asc\" 2\n\n" + source); },
+                ThrowsMessage<InvalidArgument>(StartsWith("my \"k\".asc:41: expected")));
+  }
+}
+
+TEST(Rewriter, KeepsTheLinesOfAnyText) {
+  const char* const kPieces[] = {
+      "k", "<<<", ">>>", "(", ")",  "<",  ">",  "{",  "}",   "[",   "]",          ";",       ",",
+      "0", "::",  "\n",  "\n", "\"", "'", "\\", "#",  "R\"(", "/*", "__global__", "__mix__", " ",
+      "k<<<1>>>(", "__global__ k(){", "DeclareTaskType", "if constexpr(g_coreType"};
+  std::mt19937 random(1);
+  int rewritten = 0;
+  for (int round = 0; round < 20000; ++round) {
+    std::string source;
+    for (size_t n = random() % 16; n > 0; --n) source += kPieces[random() % std::size(kPieces)];
+    try {
+      const std::string result = Rewrite(source);
+      ASSERT_EQ(std::ranges::count(result, '\n'), std::ranges::count(source, '\n')) << source;
+      rewritten += result != source ? 1 : 0;
+    } catch (const InvalidArgument& error) {
+      ASSERT_THAT(error.what(), StartsWith("<input>:"));
+    }
+  }
+  EXPECT_GT(rewritten, 1000);
+}
+
+}  // namespace
+}  // namespace vnpu::cc
