@@ -26,14 +26,17 @@ constexpr std::string_view kTakeValue[] = {"-o",        "-I",          "-D",
 
 // The vendor's libraries, whose place our one library takes.
 constexpr std::string_view kVendorLibraries[] = {
-    "ascendcl", "acl_rt",   "runtime",    "ascendc_runtime", "tiling_api",
-    "register", "platform", "ascendalog", "unified_dlog",    "c_sec", "graph_base", "graph"};
+    "ascendcl", "acl_rt",     "runtime",      "ascendc_runtime", "tiling_api", "register",
+    "platform", "ascendalog", "unified_dlog", "c_sec",           "graph_base", "graph"};
 
 // The vendor's options for matters that do not arise here: relocatable device code, its own
 // checker and simulators, and UB that its compiler keeps.
-constexpr std::string_view kMootOptions[] = {
-    "-dc", "--sanitizer", "--run-mode=npu", "--run-mode=sim", "--cce-disable-asc-reserved-ubuf",
-    "--cce-disable-vf-stack-reserved-ubuf"};
+constexpr std::string_view kMootOptions[] = {"-dc",
+                                             "--sanitizer",
+                                             "--run-mode=npu",
+                                             "--run-mode=sim",
+                                             "--cce-disable-asc-reserved-ubuf",
+                                             "--cce-disable-vf-stack-reserved-ubuf"};
 
 template <typename Range>
 bool Contains(const Range& range, std::string_view value) {

@@ -121,11 +121,10 @@ bool TestsCoreMacros(std::string_view preprocessed) {
 }
 
 int RunStep(std::vector<std::string> command) {
-  auto input = std::ranges::find(command, "-fpreprocessed");
-  if (input == command.end() || ++input == command.end() || !command[0].ends_with("cc1plus")) {
-    return Run(command);
-  }
-  const std::string source = ReadFile(*input);
+  const auto option = std::ranges::find(command, "-fpreprocessed");
+  if (command.end() - option < 2 || !command[0].ends_with("cc1plus")) return Run(command);
+  std::string& input = option[1];
+  const std::string source = ReadFile(input);
   std::string rewritten;
   try {
     rewritten = cc::Rewrite(source, {.vector_build = TestsCoreMacros(source)});
@@ -135,7 +134,7 @@ int RunStep(std::vector<std::string> command) {
   }
   if (rewritten == source) return Run(command);
   const TemporaryDirectory directory;
-  *input = directory.Write(fs::path(*input).filename(), rewritten);
+  input = directory.Write(fs::path(input).filename(), rewritten);
   return Run(command);
 }
 

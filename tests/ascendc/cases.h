@@ -1,5 +1,5 @@
-// A program of many small kernels, run by tests/integration/test_ascendc.py as `PROGRAM CASE` and as
-// `PROGRAM CASE broken`.
+// A program of many small kernels, run by tests/integration/test_ascendc.py as `PROGRAM CASE` and
+// as `PROGRAM CASE broken`.
 //
 // CASE(name, cores, blocks, wanted) { kernel }
 //   The kernel has the GlobalTensors `in` (0, 1, 2, ...), `out` and `work` (both zeroed), each of
@@ -44,20 +44,20 @@ void Handoff() {
   WaitFlag<kEvent>(EVENT_ID0);
 }
 
-#define CASE_PARAMETERS                                                                       \
+#define CASE_PARAMETERS                                                           \
   int32_t *raw_in, int32_t *raw_out, int32_t *raw_work, GlobalTensor<int32_t> in, \
       GlobalTensor<int32_t> out, GlobalTensor<int32_t> work, bool broken
 
-#define CASE(name, cores, blocks, wanted)                                                    \
-  __aicore__ void name##_body(CASE_PARAMETERS);                                              \
+#define CASE(name, cores, blocks, wanted)                                                      \
+  __aicore__ void name##_body(CASE_PARAMETERS);                                                \
   __global__ cores void name##_kernel(int32_t* in, int32_t* out, int32_t* work, bool broken) { \
-    name##_body(in, out, work, Gm(in), Gm(out), Gm(work), broken);                           \
-  }                                                                                          \
-  const Case name##_case = cases[#name] = {                                                  \
-      [](int32_t* in, int32_t* out, int32_t* work, bool broken) {                            \
-        name##_kernel<<<blocks, nullptr, nullptr>>>(in, out, work, broken);                  \
-      },                                                                                     \
-      [](int32_t i) -> int32_t { return wanted; }};                                          \
+    name##_body(in, out, work, Gm(in), Gm(out), Gm(work), broken);                             \
+  }                                                                                            \
+  const Case name##_case =                                                                     \
+      cases[#name] = {[](int32_t* in, int32_t* out, int32_t* work, bool broken) {              \
+                        name##_kernel<<<blocks, nullptr, nullptr>>>(in, out, work, broken);    \
+                      },                                                                       \
+                      [](int32_t i) -> int32_t { return wanted; }};                            \
   __aicore__ void name##_body(CASE_PARAMETERS)
 
 inline int32_t* OnDevice(const std::vector<int32_t>& values) {

@@ -85,18 +85,44 @@ TEST(Rewriter, DecidesTheCoreTypeAtRunTime) {
 }
 
 TEST(Rewriter, RefusesAtTheUsersLine) {
-  for (const std::string source : {"<<<1>>>();", "k<<<1>>();", "k<<<>>>();", "k<<<1>>>;",
-                                   "__global__ __mix__ void k();"}) {
+  for (const std::string source :
+       {"<<<1>>>();", "k<<<1>>();", "k<<<>>>();", "k<<<1>>>;", "__global__ __mix__ void k();"}) {
     EXPECT_THAT([&] { Rewrite("a;\n# 40 \"my \\\"k\\\".asc\" 2\n\n" + source); },
                 ThrowsMessage<InvalidArgument>(StartsWith("my \"k\".asc:41: expected")));
   }
 }
 
 TEST(Rewriter, KeepsTheLinesOfAnyText) {
-  const char* const kPieces[] = {
-      "k", "<<<", ">>>", "(", ")",  "<",  ">",  "{",  "}",   "[",   "]",          ";",       ",",
-      "0", "::",  "\n",  "\n", "\"", "'", "\\", "#",  "R\"(", "/*", "__global__", "__mix__", " ",
-      "k<<<1>>>(", "__global__ k(){", "DeclareTaskType", "if constexpr(g_coreType"};
+  const char* const kPieces[] = {"k",
+                                 "<<<",
+                                 ">>>",
+                                 "(",
+                                 ")",
+                                 "<",
+                                 ">",
+                                 "{",
+                                 "}",
+                                 "[",
+                                 "]",
+                                 ";",
+                                 ",",
+                                 "0",
+                                 "::",
+                                 "\n",
+                                 "\n",
+                                 "\"",
+                                 "'",
+                                 "\\",
+                                 "#",
+                                 "R\"(",
+                                 "/*",
+                                 "__global__",
+                                 "__mix__",
+                                 " ",
+                                 "k<<<1>>>(",
+                                 "__global__ k(){",
+                                 "DeclareTaskType",
+                                 "if constexpr(g_coreType"};
   std::mt19937 random(1);
   int rewritten = 0;
   for (int round = 0; round < 20000; ++round) {

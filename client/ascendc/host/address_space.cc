@@ -19,7 +19,6 @@ constexpr uintptr_t kPreferredBase = uintptr_t{1} << 45;
 // Empty space on each side of an allocation, in which a stray pointer still belongs to it.
 constexpr int64_t kMargin = 256 << 10;
 constexpr int64_t kAlignment = 512;
-constexpr int kReservation = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 int64_t RoundUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 int64_t FirstPage(const Allocation& allocation) {
@@ -37,7 +36,8 @@ int64_t PageBytes() {
 }
 
 void Unmap(std::byte* first_page, int64_t bytes) {
-  static_cast<void>(mmap(first_page, bytes, PROT_NONE, kReservation | MAP_FIXED, -1, 0));
+  mprotect(first_page, bytes, PROT_NONE);
+  madvise(first_page, bytes, MADV_DONTNEED);
 }
 
 AddressSpace& AddressSpace::Get() {
@@ -49,7 +49,7 @@ AddressSpace::AddressSpace() : view_bytes_(kLargestView) {
   for (; view_bytes_ >= kSmallestView; view_bytes_ /= 2) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     void* base = mmap(reinterpret_cast<void*>(kPreferredBase), kViews * view_bytes_, PROT_NONE,
-                      kReservation, -1, 0);
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (base == MAP_FAILED) continue;
     base_ = static_cast<std::byte*>(base);
     break;
