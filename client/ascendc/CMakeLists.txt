@@ -26,8 +26,7 @@ vnpu_source_target(vnpu_ascendc)
 target_include_directories(vnpu_ascendc PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include>)
-target_include_directories(vnpu_ascendc PRIVATE ../lib/include ../../server/embed/include)
-target_link_libraries(vnpu_ascendc PRIVATE $<TARGET_NAME_IF_EXISTS:vnpu::embed> vnpu::common fmt::fmt)
+target_link_libraries(vnpu_ascendc PRIVATE vnpu::embed vnpu::client vnpu::common fmt::fmt)
 # Its signal and exit handlers must outlive a dlclose, and what it holds is its own affair.
 target_link_options(vnpu_ascendc PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL
                     LINKER:-Bsymbolic-functions)

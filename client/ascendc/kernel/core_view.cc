@@ -74,6 +74,7 @@ void CoreView::Serve(const Allocation& allocation, int64_t position, bool write,
   if (write) {
     NoteWrite(allocation.bytes.allocation);
     page.before.assign(address, address + PageBytes());
+    page.first_written = position - page_position;
     page.line = line;
     any_writable_ = true;
     mprotect(address, PageBytes(), PROT_READ | PROT_WRITE);
@@ -94,7 +95,7 @@ CoreView::Page& CoreView::Fetch(const Allocation& allocation, int64_t page_posit
     nothing.pipe = Pipe::S;
     issuer_.Evaluate(nothing, WhereOf(line.ByLibrary()));
   }
-  Page& page = pages_.emplace_back(Page{&allocation, page_position, {}, line});
+  Page& page = pages_.emplace_back(Page{&allocation, page_position, {}, 0, line});
   mprotect(AddressOf(page), PageBytes(), PROT_READ | PROT_WRITE);
   PeekPage(device_, allocation, page_position, AddressOf(page));
   return page;
@@ -128,10 +129,11 @@ void CoreView::PostRawWrites() {
   }
 }
 
-// Only bytes that changed are posted: the others may be another core's to write.
+// Only bytes that were surely written are posted: the others may be another core's to write.
 void CoreView::PostChanges(Page& page) {
   std::byte* now = AddressOf(page);
-  const std::byte* before = page.before.data();
+  std::byte* before = page.before.data();
+  before[page.first_written] = ~now[page.first_written];
   const int64_t size = PageBytes();
   for (int64_t at = 0;
        (at = std::mismatch(now + at, now + size, before + at).first - now) < size;) {

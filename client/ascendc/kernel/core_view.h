@@ -36,7 +36,9 @@ class CoreView {
     const Allocation* allocation;
     int64_t position;
     std::vector<std::byte> before;  // Empty unless the kernel may write to it.
-    Line line;                      // Of its first write.
+    // The write that made it writable.
+    int64_t first_written;
+    Line line;
   };
 
   std::byte* AddressOf(const Page& page) const;

@@ -77,6 +77,15 @@ void PostSoftSyncAll(bool aiv_only, const GmWorkspace& gm, const UbWorkspace& ub
                      int32_t used_cores, Line line) {
   if (OnCube()) return;
   if (OnKirin()) return PostBarrier(Pipe::ALL, line.ByLibrary());
+  // The loop reads every participant's slot into the UB workspace, which must have room for them.
+  const int64_t all = AscendC::GetBlockNum() * (aiv_only ? 1 : AscendC::GetTaskRatio());
+  Instruction overwrite = Instruction::Of(Kind::kAccess, AccessOp::kWrite);
+  overwrite.pipe = Pipe::S;
+  overwrite.operands[0] = ub.operand();
+  overwrite.count = (used_cores > 0 ? used_cores : all) * kWordsInSlot * int64_t{sizeof(int32_t)};
+  PostBarrier(Pipe::ALL, line.ByLibrary());
+  Post(overwrite, line);
+
   Instruction meeting = SlotLoop(SlotOp::kSyncAll, gm, ub, line);
   meeting.count = used_cores;
   meeting.flags = aiv_only ? 0 : kMix;

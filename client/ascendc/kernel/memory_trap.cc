@@ -30,11 +30,12 @@ Trapped Decode([[maybe_unused]] const siginfo_t& info, [[maybe_unused]] const uc
   const greg_t* registers = context.uc_mcontext.gregs;
   return {static_cast<uintptr_t>(registers[REG_RIP]), (registers[REG_ERR] & kWriteBit) != 0};
 #else
-  // An access is taken for a read until it traps again.
+  // An access is taken for a read until it traps again. A core's own view sees to that itself.
   thread_local const void* last_address = nullptr;
   const bool again = info.si_addr == last_address;
   last_address = again ? nullptr : info.si_addr;
-  return {0, again};
+  const std::optional<AddressSpace::Place> place = AddressSpace::Get().Locate(info.si_addr);
+  return {0, again && place && place->view == 0};
 #endif
 }
 
