@@ -65,7 +65,12 @@ MetricsEndpoint::MetricsEndpoint(const std::string& host, int port, const Server
   exposer_->RegisterCollectable(collector_);
 }
 
-MetricsEndpoint::~MetricsEndpoint() = default;
+MetricsEndpoint::~MetricsEndpoint() {
+  exposer_->RemoveCollectable(collector_);
+  // Its HTTP server takes up to two seconds to stop, so it is left for the process's end.
+  [[maybe_unused]] static const prometheus::Exposer* volatile left_running = nullptr;
+  left_running = exposer_.release();
+}
 
 int MetricsEndpoint::port() const { return exposer_->GetListeningPorts().at(0); }
 

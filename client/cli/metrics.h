@@ -13,6 +13,7 @@ class Exposer;
 namespace vnpu::cli {
 
 // Serves a server's figures to Prometheus, over HTTP at /metrics. `stats` must outlive it.
+// Its port stays taken until the process ends.
 class MetricsEndpoint {
  public:
   // Throws Unavailable if it cannot listen on `host` and `port`. Port 0 picks one.

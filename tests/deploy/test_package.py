@@ -66,6 +66,12 @@ def test_run(prefix):
         assert vnpu("run", prefix / "share/vnpu/examples/handoff.npu", "--json").findings == []
 
 
+def test_cc(prefix, tmp_path):
+    run(prefix / "bin/vnpu", "cc", ROOT / "examples/ascendc/KERNEL", "-o", tmp_path / "kernel")
+    assert str(prefix) in output("ldd", tmp_path / "kernel")
+    run(tmp_path / "kernel")
+
+
 def test_find_package(prefix, tmp_path):
     check_outside_project(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
 
