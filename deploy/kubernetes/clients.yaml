@@ -26,9 +26,8 @@ spec:
           env:
             - {name: VNPU_SERVER, value: "vnpu:50051"}
             - {name: VNPU_RANKS, value: "2"}  # As `completions`, which a pod is not told.
-            # The server, or the other pod, may still be pulling its image.
+            # The server may still be pulling its image.
             - {name: VNPU_CONNECT_TIMEOUT, value: 5m}
-            - {name: VNPU_TIMEOUT, value: 5m}
             - name: VNPU_TOKEN
               valueFrom:
                 secretKeyRef: {name: vnpu, key: token}

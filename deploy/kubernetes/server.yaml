@@ -30,6 +30,7 @@ spec:
             - serve
             - --listen=0.0.0.0:50051
             - --metrics-listen=0.0.0.0:9090
+            - --launch-timeout=5m  # A rank's pod may be slow to start.
             - --max-total-gm=2GiB  # Well below the memory limit.
           env:
             - name: VNPU_TOKEN
