@@ -97,10 +97,12 @@ class Podman(Engine):
                    for path in apt.glob(pattern) if "bookworm" in path.read_text()]
         slim = [f"--dpkgopt=path-exclude=/usr/share/{folder}/*"
                 for folder in ("doc", "info", "locale", "man")]
+        # It is part of ccache's keys.
+        locale = [f"--change=ENV LANG={os.environ['LANG']}"] if "LANG" in os.environ else []
         with subprocess.Popen(["mmdebstrap", "--variant=minbase", "--include=ccache", *slim,
                                "bookworm", "-", *sources], stdout=subprocess.PIPE) as tar:
-            subprocess.run([*self.command, "import", "-", self.LOCAL_BASE], stdin=tar.stdout,
-                           check=True)
+            subprocess.run([*self.command, "import", *locale, "-", self.LOCAL_BASE],
+                           stdin=tar.stdout, check=True)
         assert tar.returncode == 0
         return self.LOCAL_BASE
 

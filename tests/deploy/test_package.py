@@ -67,9 +67,16 @@ def test_run(prefix):
 
 
 def test_cc(prefix, tmp_path):
-    run(prefix / "bin/vnpu", "cc", ROOT / "examples/ascendc/KERNEL", "-o", tmp_path / "kernel")
-    assert str(prefix) in output("ldd", tmp_path / "kernel")
-    run(tmp_path / "kernel")
+    run(prefix / "bin/vnpu", "cc", ROOT / "examples/ascendc/add.asc", "-o", tmp_path / "add")
+    assert str(prefix) in output("ldd", tmp_path / "add")
+    assert "sums are right" in output(tmp_path / "add")
+
+
+def test_ascendc_project(prefix, tmp_path):
+    run("cmake", "-G", "Ninja", "-S", ROOT / "examples/ascendc", "-B", tmp_path / "build",
+        f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path / "build", "--target", "add")
+    assert "sums are right" in output(tmp_path / "build/add")
 
 
 def test_find_package(prefix, tmp_path):
