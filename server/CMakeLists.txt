@@ -1,5 +1,6 @@
 add_subdirectory(compute)
 add_subdirectory(check)
 add_subdirectory(device)
+add_subdirectory(view)
 add_subdirectory(rpc)
 add_subdirectory(embed)

@@ -79,7 +79,9 @@ void CheckGmRead(Machine& machine, Core& core, const UnsettledRead& read, Mode m
   machine.checker.ScalarGmRead(*read.region, read.range, mode, cached, read.stamp,
                                core[Pipe::S].clock, read.sighting);
   machine.checker.Conclude(core.recent);
-  if (mode == Mode::kPoll && read.sighting) core.IssuerWaited();
+  if (mode != Mode::kPoll || !read.sighting) return;
+  core.IssuerWaited();
+  if (machine.observer != nullptr) machine.observer->Signalled(read.sighting->write, read.stamp);
 }
 
 // Returns whether the read is known to be a poll.

@@ -139,6 +139,15 @@ bool MayLinger(const Machine& machine, const Core& core, const Work& work) {
   return work.extents[0].written && work.regions[0]->memory != Memory::GM && !core.autosync;
 }
 
+// The flags that auto-sync put before a scalar access have no Set, so each pipe's last work stands
+// for one.
+void ShowAutoSync(Observer& observer, const Core& core, const Work& work) {
+  for (const Pipe pipe : kAutoSyncedPipes) {
+    if (!work.auto_synced.Has(pipe)) continue;
+    observer.Signalled({.tick = core[pipe].started, .core = core.number, .lane = pipe}, work.stamp);
+  }
+}
+
 // If this returns true, `work` may have been moved from.
 bool TryStart(Machine& machine, Core& core, Work& work) {
   const Instruction& in = work.instruction;
@@ -163,6 +172,8 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
       SyncPipeAfterScalars(core, work);
     } else if (!TrySyncScalarAfterPipes(core, work)) {
       return false;
+    } else if (machine.observer != nullptr) {
+      ShowAutoSync(*machine.observer, core, work);
     }
   }
   pipe.started = work.stamp.tick;
