@@ -18,6 +18,13 @@ function(vnpu_source_target target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# For targets that every instruction passes through. With g++'s generic tuning, clearing one
+# instruction is a `rep stos` that takes longer than decoding it.
+function(vnpu_hot_target target)
+  target_compile_options(${target} PRIVATE
+    $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mtune=skylake>)
+endfunction()
+
 # vnpu_library(NAME SOURCES...) defines the static library vnpu_NAME, also known as vnpu::NAME.
 # The calling folder's include/, if it has one, holds its public headers.
 function(vnpu_library name)

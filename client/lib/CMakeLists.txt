@@ -13,3 +13,4 @@ vnpu_library(client
   transport.cc)
 target_link_libraries(vnpu_client PUBLIC vnpu_common
                       PRIVATE vnpu_wire vnpu_services fmt::fmt Threads::Threads)
+vnpu_hot_target(vnpu_client)

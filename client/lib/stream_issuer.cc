@@ -1,6 +1,9 @@
 #include "client/lib/stream_issuer.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <array>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -71,7 +74,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
     }
     idle_ticks_ = 0;
     // The pacer never waits for our lock, so holding it here is safe.
-    if (!std::exchange(paced_, true)) link_->transport().pacer().Add(*this);
+    if (!paced_ && !paced_.exchange(true)) link_->transport().pacer().Add(*this);
   }
 
   void Call(const Instruction& instruction, Wait wait, const Where& where) override {
@@ -150,14 +153,22 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   v1::ExecuteResponse Await(v1::ExecuteRequest::Await how) {
     batch_.set_await(how);
     Flush();
+    awaiting_ = true;
+    const absl::Cleanup done = [this] { awaiting_ = false; };
     v1::ExecuteResponse answer = stream_->AwaitAnswer();
     if (answer.code() != 0) ThrowError(static_cast<ErrorCode>(answer.code()), answer.message());
     return answer;
   }
 
+  // A long wait needs no ticks. But it may end, and a Post find us still listed, as we leave.
+  bool StaysAfterAll() {
+    paced_ = false;
+    return !awaiting_ && !paced_.exchange(true);
+  }
+
   bool Tick() override {
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock) return true;
+    if (!lock) return !awaiting_ || ++awaited_ticks_ % kIdleTicks != 0 || StaysAfterAll();
     if (encoder_.bytes() > 0 && stream_->has_room()) Flush();
     // A client that has gone quiet must still see its last batches through a broken link.
     const bool settled = ++idle_ticks_ > 1 ? stream_->Settle() : stream_->Poll();
@@ -170,13 +181,15 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   const std::string client_;
   const size_t full_bytes_;
   ScalarWindows windows_;
+  std::atomic<bool> paced_ = false;  // It is on the pacer's list.
+  std::atomic<bool> awaiting_ = false;
+  unsigned awaited_ticks_ = 0;  // The pacer's own.
 
   std::mutex mutex_;  // Guards all below, which the pacer shares.
   std::unique_ptr<ExecuteStream> stream_;
   SiteNumbers sites_;
   Encoder encoder_;
   v1::ExecuteRequest batch_;
-  bool paced_ = false;
   int idle_ticks_ = 0;
   bool finished_ = false;
 };

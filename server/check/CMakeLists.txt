@@ -9,3 +9,4 @@ vnpu_library(check
   sites.cc
   wait_graph.cc)
 target_link_libraries(vnpu_check PUBLIC vnpu_common Boost::headers PRIVATE vnpu_messages fmt::fmt)
+vnpu_hot_target(vnpu_check)

@@ -32,7 +32,7 @@ bool Clock::Includes(const Others& a, const Others& b) {
   return true;
 }
 
-void Clock::RaiseEntry(std::vector<Entry>& entries, const Entry& to) {
+void Clock::RaiseEntry(Entries& entries, const Entry& to) {
   const auto entry = std::ranges::lower_bound(entries, to.core, {}, &Entry::core);
   if (entry != entries.end() && entry->core == to.core) {
     Raise(entry->ticks, to.ticks);

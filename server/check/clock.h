@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
-#include <vector>
 
 #include "server/check/access.h"
 
@@ -47,11 +47,12 @@ class Clock {
     int core;
     Ticks ticks;
   };
+  using Entries = boost::container::small_vector<Entry, 3>;  // Sorted by core.
   struct Others : boost::intrusive_ref_counter<Others, boost::thread_unsafe_counter> {
     Others();
     const Ticks* Find(int core) const;
 
-    std::vector<Entry> entries;  // Sorted by core.
+    Entries entries;
     uint64_t id;
     // One that this is known to include. Pipes that pass flags meet the same pair again and again.
     mutable uint64_t includes = 0;
@@ -62,7 +63,7 @@ class Clock {
     for (int lane = 0; lane < kLanes; ++lane) ticks[lane] = std::max(ticks[lane], to[lane]);
   }
   static bool Includes(const Others& a, const Others& b);
-  static void RaiseEntry(std::vector<Entry>& entries, const Entry& to);
+  static void RaiseEntry(Entries& entries, const Entry& to);
   static boost::intrusive_ptr<Others> Union(const Shared& a, const Shared& b);
   static Shared Merge(const Shared& a, const Shared& b);
 

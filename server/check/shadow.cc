@@ -18,6 +18,7 @@ void Check(const Shadow::History& history, Range range, Mode mode, const Viewpoi
 }
 
 void KeepLatest(std::vector<Access>& accesses, const Access& access) {
+  if (accesses.empty()) return accesses.push_back(access);
   const auto key = [](const Access& a) { return std::tuple(a.core, a.lane, a.site, a.mode); };
   const auto place = std::ranges::lower_bound(accesses, key(access), {}, key);
   if (place == accesses.end() || key(*place) != key(access)) {
@@ -42,6 +43,26 @@ void Remember(Shadow::History& history, const Access& access) {
 
 }  // namespace
 
+Shadow::Segments::iterator& Shadow::HintFor(int64_t offset) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  return hints_[(offset * kGoldenRatio >> 56) % hints_.size()];
+}
+
+// The first segment that ends after `offset`.
+Shadow::Segments::iterator Shadow::Locate(int64_t offset) {
+  const Segments::iterator hint = HintFor(offset);
+  if (hint != segments_.end()) {
+    if (hint->second.begin == offset) return hint;
+    if (hint->first == offset) return std::next(hint);
+  }
+  return segments_.upper_bound(offset);
+}
+
+Shadow::Segments::iterator Shadow::Erase(Segments::iterator segment) {
+  std::ranges::replace(hints_, segment, segments_.end());
+  return segments_.erase(segment);
+}
+
 Shadow::Segments::iterator Shadow::Split(Segments::iterator segment, int64_t offset) {
   const auto before = segments_.emplace_hint(segment, offset, segment->second);
   segment->second.begin = offset;
@@ -54,13 +75,13 @@ void Shadow::MergeWithPrevious(Segments::iterator segment) {
   if (previous->first != segment->second.begin) return;
   if (previous->second.history != segment->second.history) return;
   segment->second.begin = previous->second.begin;
-  segments_.erase(previous);
+  Erase(previous);
 }
 
 void Shadow::Record(Range range, Mode mode, const Viewpoint& view,
                     std::vector<Conflict>& conflicts) {
   const Access access{view.stamp, mode};
-  auto segment = segments_.upper_bound(range.begin);
+  auto segment = Locate(range.begin);
   for (int64_t at = range.begin; at < range.end; ++segment) {
     if (segment == segments_.end() || segment->second.begin > at) {
       const int64_t gap_end =
@@ -75,7 +96,10 @@ void Shadow::Record(Range range, Mode mode, const Viewpoint& view,
     // Only the parts of one access, or a run of scalar accesses, can come out alike.
     if (at != range.begin || access.lane == Pipe::S) MergeWithPrevious(segment);
     at = segment->first;
-    if (at == range.end) break;
+    if (at == range.end) {
+      HintFor(range.begin) = HintFor(range.end) = segment;
+      break;
+    }
   }
 }
 
@@ -91,10 +115,13 @@ void Shadow::Forget(Range range) {
   while (segment != segments_.end() && segment->second.begin < range.end) {
     if (segment->second.begin < range.begin) Split(segment, range.begin);
     if (segment->first > range.end) segment = Split(segment, range.end);
-    segment = segments_.erase(segment);
+    segment = Erase(segment);
   }
 }
 
-void Shadow::Clear() { segments_.clear(); }
+void Shadow::Clear() {
+  segments_.clear();
+  hints_.fill(segments_.end());
+}
 
 }  // namespace vnpu::check

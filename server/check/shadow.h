@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <vector>
 
@@ -31,7 +32,7 @@ class Shadow {
     bool operator==(const History&) const = default;
   };
 
-  Shadow() = default;
+  Shadow() { hints_.fill(segments_.end()); }
   Shadow(const Shadow&) = delete;
   Shadow& operator=(const Shadow&) = delete;
 
@@ -64,7 +65,14 @@ class Shadow {
   Segments::iterator Split(Segments::iterator segment, int64_t offset);
   void MergeWithPrevious(Segments::iterator segment);
 
+  Segments::iterator Locate(int64_t offset);
+  Segments::iterator& HintFor(int64_t offset);
+  Segments::iterator Erase(Segments::iterator segment);
+
   Segments segments_;
+  // Kernels reuse their buffers and walk through GM tile by tile, so most accesses begin where an
+  // earlier one began or ended. Each hint is a segment or the end.
+  std::array<Segments::iterator, 32> hints_;
 };
 
 }  // namespace vnpu::check

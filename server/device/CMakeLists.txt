@@ -20,3 +20,4 @@ vnpu_library(device
   scheduler.cc
   slots.cc)
 target_link_libraries(vnpu_device PUBLIC vnpu_check vnpu_compute vnpu_wire PRIVATE fmt::fmt)
+vnpu_hot_target(vnpu_device)

@@ -27,7 +27,8 @@ inline Clock BehindBarrier(const Core& core, const Work& work) {
   Clock clock = core.Drained(work.pipe());
   if (!CoversAllPipes(work)) return clock;
   for (const Pipe pipe : kPipes) {
-    if (!core.has.Has(pipe)) continue;
+    // Who knows a pipe's last work to be complete knows all that the pipe did.
+    if (core[pipe].started <= clock.Own(pipe)) continue;
     clock.Acquire(core[pipe].clock);
     clock.Advance(pipe, core[pipe].started);
   }

@@ -38,7 +38,7 @@ std::shared_ptr<ServedDevice> ServedDevice::Make(ServerContext& server, Director
 
 void ServedDevice::Begin(const std::optional<v1::JoinRunRequest>& first_rank) {
   if (permanent_) return;
-  context_.server.Log(Level::kInfo, name(), "created");
+  context_.server.Log(Level::kDebug, name(), "created");
   idle_.emplace(*strand_, context_.server.options.idle_expiry, [this] {
     if (context_.parked() > std::ssize(next_run_) || sessions_.has_streams()) return idle_->Renew();
     Retire(Aborted(fmt::format("device '{}' was idle for {}", name(), Describe(idle_->length()))));
@@ -213,7 +213,7 @@ void ServedDevice::Retire(const Error& error) {
   no_progress_.reset();
   context_.device.Reset(error.what());
   strand_->Stop();
-  context_.server.Log(Level::kInfo, name(), fmt::format("gone: {}", error.what()));
+  context_.server.Log(Level::kDebug, name(), fmt::format("gone: {}", error.what()));
   for (const Parked& arrival : std::exchange(next_run_, {})) directory_.Route(arrival.call);
 }
 
