@@ -55,29 +55,28 @@ void Encoder::Add(const Instruction& instruction, uint32_t site) {
   if (buffer_.size() < size_ + kMaxInstructionBytes) {
     buffer_.resize(2 * size_ + kMaxInstructionBytes);
   }
-  const int number = static_cast<int>(site % kCodecRegisters);
-  Instruction& previous = registers_[number];
+  // Double buffering alternates between two ids on one line, so each gets a register.
+  const uint32_t number = (site + (instruction.id & 1) * kCodecRegisters / 2) % kCodecRegisters;
+  Instruction& previous = registers_[static_cast<int>(number)];
 
   uint64_t changes[kWords];
-#pragma GCC unroll 32
-  for (int word = 0; word < kWords; ++word) {
-    changes[word] = WordOf(instruction, word) ^ WordOf(previous, word);
-  }
-  changes[kSiteWord] ^= instruction.site ^ site;
+  int count = 0;
   uint64_t changed = 0;
 #pragma GCC unroll 32
   for (int word = 0; word < kWords; ++word) {
-    changed |= static_cast<uint64_t>(changes[word] != 0) << word;
+    const uint64_t value =
+        WordOf(instruction, word) ^ (word == kSiteWord ? instruction.site ^ site : 0);
+    if (value == WordOf(previous, word)) [[likely]]
+      continue;
+    changes[count++] = value ^ WordOf(previous, word);
+    changed |= uint64_t{1} << word;
+    SetWord(previous, word, value);
   }
 
   char* out = buffer_.data() + size_;
   *out++ = static_cast<char>(number);
   out = PutVarint(out, changed);
-  for (; changed != 0; changed &= changed - 1) {
-    const int word = std::countr_zero(changed);
-    out = PutVarint(out, changes[word]);
-    SetWord(previous, word, WordOf(previous, word) ^ changes[word]);
-  }
+  for (int i = 0; i < count; ++i) out = PutVarint(out, changes[i]);
   size_ = out - buffer_.data();
 }
 

@@ -91,6 +91,7 @@ class GrpcExecuteStream final : public ExecuteStream {
     v1::ExecuteResponse response;
     grpc::Status status;
     uint64_t written = 0;  // The last sequence.
+    bool reading = false;
     bool writing = false;
     bool write_failed = false;
     bool read_failed = false;
@@ -110,6 +111,11 @@ class GrpcExecuteStream final : public ExecuteStream {
     greeting.set_acknowledge(!transport_.embedded());
     if (!transport_.embedded() && !unheard_since_) unheard_since_ = Clock::now();
     Write(greeting);
+    Read();
+  }
+
+  void Read() {
+    if (attempt_->read_failed || std::exchange(attempt_->reading, true)) return;
     attempt_->rpc->Read(&attempt_->response, TagOf(Operation::kRead));
   }
 
@@ -161,7 +167,7 @@ class GrpcExecuteStream final : public ExecuteStream {
       attempt.write_failed = !ok;
     } else if (ok) {
       OnResponse(attempt.response);
-      attempt.rpc->Read(&attempt.response, TagOf(Operation::kRead));
+      attempt.reading = false;
     } else {
       attempt.read_failed = true;
     }
@@ -169,6 +175,9 @@ class GrpcExecuteStream final : public ExecuteStream {
       attempt.rpc->Finish(&attempt.status, TagOf(Operation::kFinish));
     }
     WriteNext();
+    // With nothing to hear about, the next read waits for the next write. gRPC's window update then
+    // travels with that, and not in a packet of its own.
+    if (!untaken_.empty()) Read();
   }
 
   void OnResponse(v1::ExecuteResponse& response) {

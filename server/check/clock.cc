@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <span>
 
 namespace vnpu::check {
 
@@ -17,7 +18,7 @@ const Clock::Ticks* Clock::Others::Find(int core) const {
 
 Tick Clock::Other(int core, Lane lane) const {
   const Ticks* ticks = others_ ? others_->Find(core) : nullptr;
-  return ticks != nullptr ? (*ticks)[static_cast<int>(lane)] : 0;
+  return ticks != nullptr ? TickOf(*ticks, lane) : 0;
 }
 
 bool Clock::Includes(const Others& a, const Others& b) {
@@ -32,21 +33,25 @@ bool Clock::Includes(const Others& a, const Others& b) {
   return true;
 }
 
-void Clock::RaiseEntry(Entries& entries, const Entry& to) {
-  const auto entry = std::ranges::lower_bound(entries, to.core, {}, &Entry::core);
-  if (entry != entries.end() && entry->core == to.core) {
-    Raise(entry->ticks, to.ticks);
-  } else {
-    entries.insert(entry, to);
-  }
-}
-
-boost::intrusive_ptr<Clock::Others> Clock::Union(const Shared& a, const Shared& b) {
+boost::intrusive_ptr<Clock::Others> Clock::Union(const Shared& a, const Shared& b, int left_out) {
+  const auto entries_of = [](const Shared& others) {
+    return others ? std::span(others->entries.data(), others->entries.size())
+                  : std::span<const Entry>();
+  };
+  std::span<const Entry> first = entries_of(a);
+  std::span<const Entry> second = entries_of(b);
   boost::intrusive_ptr<Others> both(new Others);
-  both->entries.reserve(std::max(a ? a->entries.size() : 0, b ? b->entries.size() : 0) + 1);
-  if (a) both->entries = a->entries;
-  if (b && b != a && !(a && Includes(*a, *b))) {
-    for (const Entry& entry : b->entries) RaiseEntry(both->entries, entry);
+  both->entries.reserve(std::max(first.size(), second.size()) + 1);
+  while (!first.empty() || !second.empty()) {
+    if (first.empty() || (!second.empty() && second[0].core < first[0].core)) {
+      std::swap(first, second);
+    }
+    if (!both->entries.empty() && both->entries.back().core == first[0].core) {
+      Raise(both->entries.back().ticks, first[0].ticks);
+    } else if (first[0].core != left_out) {
+      both->entries.push_back(first[0]);
+    }
+    first = first.subspan(1);
   }
   return both;
 }
@@ -56,7 +61,7 @@ Clock::Shared Clock::Merge(const Shared& a, const Shared& b) {
   if (!b || a == b || a->includes == b->id) return a;
   if (Includes(*b, *a)) return b;
   if (Includes(*a, *b)) return a;
-  return Union(a, b);
+  return Union(a, b, kNoCore);
 }
 
 void Clock::AcquireAcrossCores(const Clock& other) {
@@ -65,8 +70,13 @@ void Clock::AcquireAcrossCores(const Clock& other) {
     others_ = Merge(others_, other.others_);
     return;
   }
-  const boost::intrusive_ptr<Others> merged = Union(others_, other.others_);
-  RaiseEntry(merged->entries, {other.core_, other.own_});
+  const boost::intrusive_ptr<Others> merged = Union(others_, other.others_, core_);
+  const auto entry = std::ranges::lower_bound(merged->entries, other.core_, {}, &Entry::core);
+  if (entry != merged->entries.end() && entry->core == other.core_) {
+    Raise(entry->ticks, other.own_);
+  } else {
+    merged->entries.insert(entry, {other.core_, other.own_});
+  }
   if (others_) merged->includes = others_->id;
   others_ = merged;
 }

@@ -26,10 +26,13 @@ class Clock {
   bool Covers(const Stamp& stamp) const {
     return stamp.tick <= (stamp.core == core_ ? Own(stamp.lane) : Other(stamp.core, stamp.lane));
   }
-  Tick Own(Lane lane) const { return own_[static_cast<int>(lane)]; }
+  Tick Own(Lane lane) const { return TickOf(own_, lane); }
 
   // Learns that the core's own `lane` is complete up to `tick`.
-  void Advance(Lane lane, Tick tick) { own_[static_cast<int>(lane)] = std::max(Own(lane), tick); }
+  void Advance(Lane lane, Tick tick) {
+    double& known = own_[static_cast<int>(lane)];
+    known = std::max(known, static_cast<double>(static_cast<int64_t>(tick)));
+  }
 
   // Learns all that `other` knows.
   void Acquire(const Clock& other) {
@@ -42,7 +45,9 @@ class Clock {
   bool operator==(const Clock&) const = default;
 
  private:
-  using Ticks = std::array<Tick, kLanes>;
+  // Doubles hold any tick that a run can reach exactly, and unlike 64-bit integers they have a
+  // vector maximum on every processor.
+  using Ticks = std::array<double, kLanes>;
   struct Entry {
     int core;
     Ticks ticks;
@@ -59,12 +64,17 @@ class Clock {
   };
   using Shared = boost::intrusive_ptr<const Others>;
 
+  static Tick TickOf(const Ticks& ticks, Lane lane) {
+    return static_cast<int64_t>(ticks[static_cast<int>(lane)]);
+  }
   static void Raise(Ticks& ticks, const Ticks& to) {
-    for (int lane = 0; lane < kLanes; ++lane) ticks[lane] = std::max(ticks[lane], to[lane]);
+    Ticks raised;  // Apart from both, so that the compiler need not fear an overlap.
+    for (int i = 0; i < kLanes; ++i) raised[i] = ticks[i] > to[i] ? ticks[i] : to[i];
+    ticks = raised;
   }
   static bool Includes(const Others& a, const Others& b);
-  static void RaiseEntry(Entries& entries, const Entry& to);
-  static boost::intrusive_ptr<Others> Union(const Shared& a, const Shared& b);
+  // Without the entry of `left_out`.
+  static boost::intrusive_ptr<Others> Union(const Shared& a, const Shared& b, int left_out);
   static Shared Merge(const Shared& a, const Shared& b);
 
   Tick Other(int core, Lane lane) const;

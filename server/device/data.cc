@@ -43,7 +43,7 @@ void CheckLimit(Machine& machine, const Work& work, int operand, Range range) {
 }
 
 // A gather's bytes are known only now.
-bool GathersInBounds(Machine& machine, const Work& work, int operand) {
+[[gnu::noinline]] bool GathersInBounds(Machine& machine, const Work& work, int operand) {
   for (const Range range : FootprintOf(work, operand)) {
     if (range.begin < 0 || range.end > work.regions[operand]->size()) {
       machine.Raise(OutOfBounds(work, *work.regions[operand], range), work);
@@ -138,7 +138,7 @@ std::string WindowOf(const Core& core, const Work& read) {
 
 }  // namespace
 
-std::vector<Range> FootprintOf(const Work& work, int operand) {
+[[gnu::noinline]] std::vector<Range> FootprintOf(const Work& work, int operand) {
   if (work.regions[operand] == nullptr) return {};
   if (!work.extents[operand].sparse) return {work.RangeOf(operand)};
   std::vector<compute::Range> traced;
@@ -157,7 +157,8 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
   }
 }
 
-Reply CompleteData(Machine& machine, Core& core, const Work& work, const Clock& clock) {
+[[gnu::flatten]] Reply CompleteData(Machine& machine, Core& core, const Work& work,
+                                    const Clock& clock) {
   const Instruction& in = work.instruction;
   const check::Viewpoint view{work.stamp, clock, IsOrdered(machine, core, work.pipe())};
   for (int i = 0; i < kMaxOperands; ++i) {

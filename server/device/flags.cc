@@ -26,7 +26,7 @@ void CheckReservedId(Machine& machine, const Flag& flag, const Stamp& stamp) {
   }
 }
 
-void ReportDoubleSet(Machine& machine, const Flag& flag, const Stamp& second) {
+[[gnu::cold]] void ReportDoubleSet(Machine& machine, const Flag& flag, const Stamp& second) {
   const Stamp sets[] = {flag.last_set, second};
   const Severity severity = second.in_program_order ? Severity::kError : Severity::kWarning;
   Diagnosis* found =

@@ -53,7 +53,7 @@ Tick NextTick(Core& core, const Work& work) {
   return pipe.issued = counter;
 }
 
-void Refuse(Machine& machine, Core& core, Work& work, Fault fault) {
+[[gnu::noinline]] void Refuse(Machine& machine, Core& core, Work& work, Fault fault) {
   const bool is_typo =
       work.call.ticket != 0 && !work.call.for_value && fault.kind != FindingKind::kOversubscribed;
   machine.Answer(work, {.error = is_typo ? ErrorCode::kInvalidArgument : ErrorCode::kAborted,
@@ -187,8 +187,8 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
 
 }  // namespace
 
-void Issue(Machine& machine, Core& core, Client* client, Pipe seat, const Instruction& instruction,
-           check::SiteId site, Call call) {
+[[gnu::flatten]] void Issue(Machine& machine, Core& core, Client* client, Pipe seat,
+                            const Instruction& instruction, check::SiteId site, Call call) {
   --machine.budget;
   Work work{.instruction = instruction,
             .stamp = {.core = core.number,

@@ -96,6 +96,9 @@ void Sessions::Take(Session& session, v1::ExecuteRequest& request) {
 
 void Sessions::ReadWhereThereIsRoom() {
   std::erase_if(unread_, [&](Session* session) {
+    // A client that awaits an answer is held anyway. Reading only once that is written lets gRPC's
+    // window update travel with it, and not in a packet of its own.
+    if (session->waiting > 0) return false;
     if (context_.device.launch()->backlog(session->id) >= kMaxBacklogBytes) return false;
     session->stream->Read();
     return true;
