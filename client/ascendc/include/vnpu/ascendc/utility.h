@@ -42,12 +42,16 @@ constexpr bool SupportType() {
   return (std::is_same_v<T, Supported> || ...);
 }
 
-// Not templates, so that a kernel's own helpers of these names win or overload them.
+// Templates only so that a kernel's own helper of the same signature wins.
+template <typename = void>
 constexpr uint32_t DivCeil(uint32_t a, uint32_t b) {
   return b == 0 ? 0 : static_cast<uint32_t>((uint64_t{a} + b - 1) / b);
 }
+template <typename = void>
 constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
+template <typename = void>
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
+template <typename = void>
 constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b == 0 ? 0 : (a + b - 1) / b; }
 
 constexpr float ToFloat(bfloat16_t value) { return value; }
