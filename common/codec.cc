@@ -93,6 +93,10 @@ std::optional<size_t> CountPacked(std::string_view packed) {
   size_t count = 0;
   for (; in != end; ++count) {
     if (static_cast<uint8_t>(*in++) >= kCodecRegisters) return std::nullopt;
+    if (in != end && *in == 0) {  // Most flags in a loop change nothing.
+      ++in;
+      continue;
+    }
     const char* header = in;
     if (!SkipVarint(in, end)) return std::nullopt;
     uint64_t changed = TakeVarint(header);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -27,6 +28,8 @@ size_t PrintableLength(std::string_view text) {
 }
 
 std::string Escape(std::string_view text, size_t max_bytes, bool keep_line_breaks) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (text.size() <= max_bytes && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string out;
   while (!text.empty()) {
     if (out.size() >= max_bytes) return out + "...";

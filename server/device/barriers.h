@@ -16,6 +16,7 @@ inline bool BarrierIsClear(const Core& core, const Work& work) {
   const PipeState& own = core[work.pipe()];
   if (!own.running.empty() || own.held_sets != 0) return false;
   if (!CoversAllPipes(work)) return true;
+#pragma GCC unroll 7
   for (const Pipe pipe : kPipes) {
     if (pipe != work.pipe() && (!core[pipe].idle() || core[pipe].held_sets != 0)) return false;
   }
@@ -26,6 +27,7 @@ inline bool BarrierIsClear(const Core& core, const Work& work) {
 inline Clock BehindBarrier(const Core& core, const Work& work) {
   Clock clock = core.Drained(work.pipe());
   if (!CoversAllPipes(work)) return clock;
+#pragma GCC unroll 7
   for (const Pipe pipe : kPipes) {
     // Who knows a pipe's last work to be complete knows all that the pipe did.
     if (core[pipe].started <= clock.Own(pipe)) continue;

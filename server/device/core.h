@@ -33,6 +33,10 @@ struct Client;
 
 // A legal instruction on its way through a pipe.
 struct Work {
+  // Not an aggregate, which would be cleared as a whole before the instruction is copied in.
+  Work(const Instruction& issued, const Stamp& issued_as, Client* issuer, Call awaited_by)
+      : instruction(issued), stamp(issued_as), client(issuer), call(awaited_by) {}
+
   Instruction instruction;
   Stamp stamp;
   compute::Extents extents;

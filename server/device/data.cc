@@ -31,9 +31,12 @@ Mode WriteModeOf(const Instruction& in) {
                                                                       : Mode::kWrite;
 }
 
-void CheckLimit(Machine& machine, const Work& work, int operand, Range range) {
+bool PassesLimit(const Operand& tensor, Range range) {
+  return range.end > tensor.limit && tensor.limit > 0 && tensor.memory != Memory::GM;
+}
+
+[[gnu::cold]] void ReportPastLimit(Machine& machine, const Work& work, int operand, Range range) {
   const Operand& tensor = work.instruction.operands[operand];
-  if (tensor.memory == Memory::GM || tensor.limit <= 0 || range.end <= tensor.limit) return;
   if (check::Diagnosis* found = machine.findings.Count(FindingKind::kOutOfBounds,
                                                        check::Severity::kError, {&work.stamp, 1})) {
     found->range = work.regions[operand]->Describe(range);
@@ -49,7 +52,8 @@ void CheckLimit(Machine& machine, const Work& work, int operand, Range range) {
       machine.Raise(OutOfBounds(work, *work.regions[operand], range), work);
       return false;
     }
-    CheckLimit(machine, work, operand, range);
+    if (PassesLimit(work.instruction.operands[operand], range))
+      ReportPastLimit(machine, work, operand, range);
   }
   return true;
 }
@@ -151,8 +155,9 @@ std::string WindowOf(const Core& core, const Work& read) {
 
 void CheckTensorLimits(Machine& machine, const Work& work) {
   for (int i = 0; i < kMaxOperands; ++i) {
-    if (work.regions[i] != nullptr && !work.extents[i].data_dependent && !work.RangeOf(i).empty()) {
-      CheckLimit(machine, work, i, work.RangeOf(i));
+    if (PassesLimit(work.instruction.operands[i], work.RangeOf(i)) && work.regions[i] != nullptr &&
+        !work.extents[i].data_dependent && !work.RangeOf(i).empty()) {
+      ReportPastLimit(machine, work, i, work.RangeOf(i));
     }
   }
 }

@@ -16,14 +16,18 @@ uint64_t VariantOf(const Flag& flag) { return static_cast<int>(flag.event) * kEv
 
 std::string NameOf(const Flag& flag) { return fmt::format("{} {}", Name(flag.event), flag.id); }
 
-void CheckReservedId(Machine& machine, const Flag& flag, const Stamp& stamp) {
-  if (flag.id < kFirstReservedId || machine.sites[stamp.site].library) return;
+[[gnu::cold]] void ReportReservedId(Machine& machine, const Flag& flag, const Stamp& stamp) {
+  if (machine.sites[stamp.site].library) return;
   if (Diagnosis* found = machine.findings.Count(FindingKind::kReservedId, Severity::kWarning,
                                                 {&stamp, 1}, VariantOf(flag))) {
     found->message =
         fmt::format("flag {} has an id that the toolchain keeps for itself", NameOf(flag));
     found->fix = "use an id from 0 to 5, or take one from AllocEventID";
   }
+}
+
+void CheckReservedId(Machine& machine, const Flag& flag, const Stamp& stamp) {
+  if (flag.id >= kFirstReservedId) ReportReservedId(machine, flag, stamp);
 }
 
 [[gnu::cold]] void ReportDoubleSet(Machine& machine, const Flag& flag, const Stamp& second) {

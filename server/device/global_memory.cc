@@ -11,12 +11,20 @@
 namespace vnpu::device {
 namespace {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+// The sanitizer guards only what comes from the heap.
+constexpr size_t kMappedBytes = size_t{2} << 20;
+#else
+// From this size on, pages are cleared only once they are touched. Most of a UB never is.
+constexpr size_t kMappedBytes = size_t{128} << 10;
+#endif
 constexpr size_t kHugePageBytes = size_t{2} << 20;
 
 std::byte* AllocateZeroed(size_t size) {
-  if (size < kHugePageBytes) return static_cast<std::byte*>(std::calloc(size + 1, 1));
+  if (size < kMappedBytes) return static_cast<std::byte*>(std::calloc(size + 1, 1));
   void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) return nullptr;
+  if (size < kHugePageBytes) return static_cast<std::byte*>(pages);
   // Both are only hints. Faulting the pages in now keeps that cost out of the launch.
   madvise(pages, size, MADV_HUGEPAGE);
   madvise(pages, size, MADV_POPULATE_WRITE);
@@ -35,7 +43,7 @@ Storage::Storage(std::string region_name, Memory region_memory, uint32_t id, int
 }
 
 Storage::~Storage() {
-  if (bytes.size() < kHugePageBytes) {
+  if (bytes.size() < kMappedBytes) {
     std::free(bytes.data());
   } else {
     munmap(bytes.data(), bytes.size());

@@ -190,14 +190,13 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
 [[gnu::flatten]] void Issue(Machine& machine, Core& core, Client* client, Pipe seat,
                             const Instruction& instruction, check::SiteId site, Call call) {
   --machine.budget;
-  Work work{.instruction = instruction,
-            .stamp = {.core = core.number,
-                      .site = site,
-                      .lane = seat,
-                      .in_program_order = core.has_issuer,
-                      .behind_open_wait = core.open_waits > 0},
-            .client = client,
-            .call = call};
+  Work work(instruction,
+            {.core = core.number,
+             .site = site,
+             .lane = seat,
+             .in_program_order = core.has_issuer,
+             .behind_open_wait = core.open_waits > 0},
+            client, call);
   if (std::optional<Fault> fault = Place(machine, core, seat, work)) {
     return Refuse(machine, core, work, std::move(*fault));
   }
@@ -245,6 +244,7 @@ void StartAll(Machine& machine, Core& core) {
     started = false;
     for (const Pipe pipe : kPipes) {
       while (machine.budget > 0 && StartNext(machine, core, pipe)) started = true;
+      if (core.queued == 0) return;
     }
   }
 }

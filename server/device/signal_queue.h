@@ -1,7 +1,7 @@
 #pragma once
 
+#include <boost/circular_buffer.hpp>
 #include <cstdint>
-#include <deque>
 #include <utility>
 
 namespace vnpu::device {
@@ -29,15 +29,19 @@ class SignalQueue {
       runs_.back() = {std::move(signal), runs_.back().copies + 1};
     } else {
       --room.left;
+      if (runs_.full()) runs_.set_capacity(2 * runs_.capacity() + 1);
       runs_.push_back({std::move(signal), 1});
     }
   }
 
   void Pop(SignalRoom& room) {
     --size_;
-    if (--runs_.front().copies == 0) {
-      ++room.left;
-      runs_.pop_front();
+    if (--runs_.front().copies > 0) return;
+    ++room.left;
+    runs_.pop_front();
+    // Otherwise every flag of every core could keep the room that it once needed.
+    if (runs_.capacity() > kKeptCapacity && runs_.size() < runs_.capacity() / 4) {
+      runs_.set_capacity(runs_.capacity() / 2);
     }
   }
 
@@ -47,12 +51,14 @@ class SignalQueue {
   }
 
  private:
+  static constexpr size_t kKeptCapacity = 16;
+
   struct Run {
     Signal signal;
     uint64_t copies;
   };
 
-  std::deque<Run> runs_;
+  boost::circular_buffer<Run> runs_;  // Unlike a deque, it allocates nothing in a steady state.
   uint64_t size_ = 0;
 };
 

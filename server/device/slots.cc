@@ -113,7 +113,12 @@ class SlotStep {
   int32_t Value(int64_t offset) const { return ValueAt(workspace_, offset); }
   int32_t Wanted() const { return static_cast<int32_t>(in_.scalar); }
   int64_t OwnOffset() const { return range_.begin + OwnSlot(machine_, core_, in_) * kSlotBytes; }
-  Slot& SlotAt(int64_t offset) { return machine_.slots[{workspace_.allocation, offset}]; }
+  Slot& SlotAt(int64_t offset) {
+    if (std::exchange(last_offset_, offset) != offset) {
+      last_slot_ = &machine_.slots[{workspace_.allocation, offset}];
+    }
+    return *last_slot_;
+  }
 
   void Start() { start_ = BehindBarrier(core_, work_); }
 
@@ -233,6 +238,8 @@ class SlotStep {
   Storage& workspace_ = *work_.regions[0];
   const Range range_ = work_.RangeOf(0);
   Clock start_;
+  int64_t last_offset_ = -1;
+  Slot* last_slot_ = nullptr;
 };
 
 }  // namespace
