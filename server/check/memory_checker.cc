@@ -114,6 +114,12 @@ void MemoryChecker::Report(const RecentSync& recent) {
     return std::tuple(race.earlier.core, race.earlier.lane, race.earlier.tick, race.earlier.site);
   };
   std::ranges::stable_sort(pending_, {}, partner);
+  // The cache sees a strided copy piece by piece, and so cannot tell that another piece races.
+  std::erase_if(stale_, [&](const StalePair& pair) {
+    const Access& store = pair.first;
+    return std::ranges::binary_search(
+        pending_, std::tuple(store.core, store.lane, store.tick, store.site), {}, partner);
+  });
   for (auto first = pending_.begin(); first != pending_.end();) {
     bool same_bytes = true;
     auto next = first;
@@ -197,6 +203,11 @@ void MemoryChecker::ReportStale() {
     }
   }
   stale_.clear();
+}
+
+void MemoryChecker::Retire(int core) {
+  cache_.Retire(core);
+  ReportStale();
 }
 
 void MemoryChecker::Finish(const UsedIds& used, bool completed) {

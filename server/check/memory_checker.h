@@ -56,6 +56,8 @@ class MemoryChecker {
     if (!pending_.empty() || !stale_.empty()) Report(recent);
   }
 
+  // The core's block has left the chip.
+  void Retire(int core);
   // Words what could not be worded before the end. `completed`: the launch was not stopped.
   void Finish(const UsedIds& used, bool completed);
 

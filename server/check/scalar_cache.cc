@@ -137,13 +137,21 @@ void ScalarCache::ScalarWrite(const Bytes& bytes, bool cached, const Viewpoint& 
     Line& line = lines_[key];
     const Write write{MaskOf(bytes.range, at), {view.stamp, Mode::kScalarGmWrite}};
     if (cached) {
-      for (const Write& other : Load(key, line, bytes.shadow, view).missed) {
-        const bool races = (other.bytes & write.bytes) != 0 && !view.Follows(other.access);
+      const std::vector<Write>& missed = Load(key, line, bytes.shadow, view).missed;
+      for (const Write& other : missed) {
+        // One instruction may have left several parts.
+        const bool races =
+            !view.Follows(other.access) && std::ranges::any_of(missed, [&](const Write& part) {
+              return part.access == other.access && (part.bytes & write.bytes) != 0;
+            });
         if (!races) Found(kSharedLine, write.access, other.access, key, ~Mask{0});
       }
     }
     CheckWrite(key, line, write, true, view);
-    for (Store& store : line.stores) store.bytes &= ~write.bytes;
+    for (Store& store : line.stores) {
+      // A write that bypasses the cache leaves a line as dirty as it was.
+      if (cached || !store.cached) store.bytes &= ~write.bytes;
+    }
     std::erase_if(line.stores, [](const Store& store) { return store.bytes == 0; });
     line.stores.push_back(
         {write, cached, cached ? 0 : view.stamp.tick, Share(view.clock, view.stamp.core)});
@@ -186,6 +194,17 @@ void ScalarCache::Flush(const Stamp& flush, uint32_t allocation, int64_t offset)
 void ScalarCache::FlushAll(const Stamp& flush) {
   for (const Key& key : held_[flush.core]) WriteBack(key, flush);
   held_.erase(flush.core);
+}
+
+void ScalarCache::Retire(int core) {
+  for (const Key& key : held_[core]) {
+    const auto line = lines_.find(key);
+    const auto holder = line->second.holders.extract(core);
+    if (holder.mapped().unflushed_poll) found_.push_back(*holder.mapped().unflushed_poll);
+    if (line->second.holders.empty() && line->second.stores.empty()) lines_.erase(line);
+  }
+  held_.erase(core);
+  last_issuer_.erase(core);
 }
 
 void ScalarCache::Finish() {

@@ -64,6 +64,8 @@ class ScalarCache {
 
   void Flush(const Stamp& flush, uint32_t allocation, int64_t offset);
   void FlushAll(const Stamp& flush);
+  // The core's block has left the chip, so later writes need not be kept for it.
+  void Retire(int core);
   // At the end of the launch: finds the polled writes that were never flushed.
   void Finish();
 
@@ -86,7 +88,7 @@ class ScalarCache {
   };
   struct Line {
     std::map<int, Holder> holders;  // By core.
-    std::vector<Store> stores;      // The last scalar write to each byte.
+    std::vector<Store> stores;      // The last cached write to each byte, and any uncached since.
   };
 
   static bool IsAnother(const Access& access, bool is_scalar, int core);

@@ -51,7 +51,7 @@ struct Work {
   int64_t turn = 0;
   Pipe unlocking_pipe = Pipe::kNone;  // A Lock: that of the Unlock before it.
   PipeSet auto_synced;                // The pipes that auto-sync makes a scalar access wait for.
-  bool met = false;  // A hard SyncAll: all its cores have arrived, so it cannot be withdrawn.
+  bool met = false;  // A SyncAll: all its cores have arrived, so it cannot be withdrawn.
 
   Pipe pipe() const { return stamp.pipe(); }
   Range RangeOf(int operand) const { return {extents[operand].begin, extents[operand].end}; }
@@ -130,9 +130,9 @@ struct UnsettledRead {
 
 struct ScalarUnit {
   std::optional<UnsettledRead> unsettled;
-  std::optional<Operand> just_flushed;  // The previous instruction's; absent memory means all.
-  Operand last_read;
-  std::optional<uint64_t> polled_at;  // The launch's progress at its last read of GM.
+  std::optional<Operand> just_flushed;     // The previous instruction's; absent memory means all.
+  std::pair<uint32_t, int64_t> last_read;  // The allocation and offset of the last non-poll.
+  std::optional<uint64_t> polled_at;       // The launch's progress at its last read of GM.
   bool shares_tick = false;  // The previous instruction was a scalar access that nobody can watch.
 };
 

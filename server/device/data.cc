@@ -107,10 +107,6 @@ bool ReadGm(Machine& machine, Core& core, const Work& work) {
     CheckGmRead(machine, core, read, Mode::kPoll, !in.Has(kUncached));
     return true;
   }
-  const Operand last = std::exchange(core.scalar.last_read, in.operands[0]);
-  if (last.allocation != read.region->allocation || last.offset != read.range.begin) {
-    ++machine.progress;
-  }
   core.scalar.unsettled = std::move(read);
   return false;
 }
@@ -234,7 +230,11 @@ void FlushCache(Machine& machine, Core& core, const Work& work) {
 void Settle(Machine& machine, Core& core) {
   core.scalar.just_flushed.reset();
   if (!core.scalar.unsettled) return;
-  CheckGmRead(machine, core, *core.scalar.unsettled, Mode::kRead, true);
+  const UnsettledRead& read = *core.scalar.unsettled;
+  CheckGmRead(machine, core, read, Mode::kRead, true);
+  // Reading one word again and again is polling too, though with the flush forgotten.
+  const std::pair word(read.region->allocation, read.range.begin);
+  if (std::exchange(core.scalar.last_read, word) != word) ++machine.progress;
   core.scalar.unsettled.reset();
 }
 

@@ -93,6 +93,7 @@ void Launch::NoteDone(Core& core) {
   for (int i = 0; i < machine_.topology.cores_per_block(); ++i) {
     const auto gone = machine_.cores.extract(block * machine_.topology.cores_per_block() + i);
     ReportLeftovers(*gone.mapped());
+    machine_.checker.Retire(gone.key());
     std::erase(machine_.runnable, gone.mapped().get());
   }
   StartBlocks();

@@ -7,6 +7,7 @@
 #include "server/device/feed.h"
 #include "server/device/launch.h"
 #include "server/device/pipeline.h"
+#include "server/device/slots.h"
 
 namespace vnpu::device {
 namespace {
@@ -21,7 +22,7 @@ bool Drives(const Client& client, Pipe pipe) {
 void BeginProgramOrder(Core& core) {
   for (const Pipe pipe : kPipes) core.tick = std::max(core.tick, core[pipe].issued);
   for (Flag& flag : core.flags) flag.lead = static_cast<int64_t>(flag.sets.size());
-  core.open_waits = 0;
+  core.open_waits = std::ranges::count_if(core.flags, [](const Flag& f) { return f.lead > 1; });
   core.mutexes.clear();
 }
 
@@ -185,9 +186,10 @@ void Launch::WithdrawFrom(Core& core, Ticket ticket, ErrorCode code) {
     return is_next ? "timed out: " + text : "timed out behind an earlier instruction: " + text;
   };
   for (const Pipe pipe : kPipes) {
-    const std::deque<Work>& queue = core[pipe].queue;
+    std::deque<Work>& queue = core[pipe].queue;
     const auto work = std::ranges::find(queue, ticket, [](const Work& w) { return w.call.ticket; });
     if (work == queue.end()) continue;
+    work->met |= AllHaveArrived(machine_, *work);
     if (work->met) return;
     return Unqueue(machine_, core, pipe, work - queue.begin(), code,
                    message(pipe, work == queue.begin()));

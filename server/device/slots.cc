@@ -83,11 +83,8 @@ class SlotStep {
       // The library repeats its first signal, so that kernels may zero the workspace themselves.
       Write(own, 1);
     }
-    const int64_t participants = Participants(machine_, in_);
-    const Range counted{range_.begin, range_.begin + participants * kSlotBytes};
-    int64_t sum = 0;
-    for (int64_t at = counted.begin; at < counted.end; at += kSlotBytes) sum += Value(at);
-    if (sum < round * participants) return Watch();
+    if (!AllHaveArrived(machine_, work_)) return Watch();
+    const Range counted{range_.begin, range_.begin + Participants(machine_, in_) * kSlotBytes};
     Start();
     Touch(counted, Mode::kSlotRead);
     return Gather(counted, round);
@@ -260,6 +257,16 @@ int64_t OwnSlot(const Machine& machine, const Core& core, const Instruction& syn
                             : machine.topology.BlockOf(core.number);
 }
 
+bool AllHaveArrived(const Machine& machine, const Work& work) {
+  if (!work.instruction.Is(Kind::kSlot, SlotOp::kSyncAll) || work.turn == 0) return false;
+  const int64_t participants = Participants(machine, work.instruction);
+  int64_t sum = 0;
+  for (int64_t slot = 0; slot < participants; ++slot) {
+    sum += ValueAt(*work.regions[0], work.extents[0].begin + slot * kSlotBytes);
+  }
+  return work.met || sum >= work.turn * participants;
+}
+
 bool TrySlot(Machine& machine, Core& core, Work& work) {
   if (!BarrierIsClear(core, work)) return false;
   SlotStep step(machine, core, work);
@@ -284,7 +291,9 @@ void WithdrawSlot(Machine& machine, Core& core, const Work& work) {
     return waiter.core == &core && waiter.pipe == work.pipe();
   });
   core[work.pipe()].watches_slots = false;
-  if (work.turn != 0) SlotStep(machine, core, work).TakeBackArrival();
+  if (work.turn != 0 && !AllHaveArrived(machine, work)) {
+    SlotStep(machine, core, work).TakeBackArrival();
+  }
 }
 
 void JudgeStuckSlot(Machine& machine, Core& core, const Work& work) {

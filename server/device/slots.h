@@ -8,6 +8,9 @@
 
 namespace vnpu::device {
 
+// Whether `work` is a soft SyncAll that others may have passed on the strength of its arrival.
+bool AllHaveArrived(const Machine& machine, const Work& work);
+
 bool TrySlot(Machine& machine, Core& core, Work& work);
 void WithdrawSlot(Machine& machine, Core& core, const Work& work);
 // Gives the findings of an instruction that will never complete, but would spin on the hardware.
