@@ -34,8 +34,11 @@ void Remember(Shadow::History& history, const Access& access) {
   history.write = access;
   history.updates.clear();
   if (access.mode == Mode::kScalarGmWrite) {
-    // This write was not checked against the polls, so it cannot stand in for them.
-    std::erase_if(history.reads, [](const Access& read) { return read.mode != Mode::kPoll; });
+    // This write cannot stand in for polls, against which it was not checked, nor for its own
+    // core's scalar reads, which auto-sync covers.
+    std::erase_if(history.reads, [&](const Access& read) {
+      return read.mode != Mode::kPoll && (read.core != access.core || read.lane != Pipe::S);
+    });
   } else {
     history.reads.clear();
   }

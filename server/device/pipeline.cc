@@ -70,6 +70,8 @@ void Account(Machine& machine, Core& core, Work& work) {
     core[work.pipe()].issued_access = work.stamp.tick;
     work.last_scalar = core[Pipe::S].issued_access;
     CheckTensorLimits(machine, work);
+  } else if (in.kind == Kind::kCacheFlush) {
+    core[Pipe::S].issued_access = work.stamp.tick;
   } else if (in.kind == Kind::kFlag) {
     IssueFlag(machine, core, work);
   } else if (in.kind == Kind::kMutex) {
