@@ -24,7 +24,8 @@ struct Stamp {
   SiteId site = 0;
   Lane lane = kIssuerLane;
   bool in_program_order = false;  // A core client issued it.
-  bool behind_open_wait = false;  // Its issuer had by then posted a Wait ahead of that Wait's Set.
+  // An earlier Wait, or held Set, needs a partner that its issuer has yet to issue.
+  bool behind_open_wait = false;
 
   Pipe pipe() const { return lane == kIssuerLane ? Pipe::S : lane; }
   bool operator==(const Stamp&) const = default;

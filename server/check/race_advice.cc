@@ -96,6 +96,15 @@ std::string RaceAdvisor::FixOnOneCore(const Race& race, const UsedIds& used) con
   const Pipe to = race.second.pipe();
   const std::string first = sites_.Position(race.first.site, race.second.site);
   const std::string second = sites_.Position(race.second.site, race.second.site);
+  if (!chip_.Has(Feature::kPipeBarrier)) {
+    return fmt::format("pass the buffer through a TQue: chip {} has no SetFlag or PipeBarrier",
+                       chip_.name);
+  }
+  // Whatever is queued behind an open Wait can hold back the very Set that the Wait needs.
+  const bool must_stay_back = race.second.behind_open_wait && !race.first.behind_open_wait;
+  const std::string_view put = race.second.behind_open_wait && race.first.behind_open_wait
+                                   ? "first make each flag's Sets and Waits alternate, then put"
+                                   : "put";
   if (from == to) return fmt::format("put PipeBarrier {} before {}", Name(from), second);
 
   const std::optional<Event> event = EventBetween(from, to);
@@ -103,21 +112,22 @@ std::string RaceAdvisor::FixOnOneCore(const Race& race, const UsedIds& used) con
   const bool has_flag =
       event && chip_.Has(Feature::kSetFlag) && id < std::min(chip_.event_ids, kFirstReservedId);
   if (!has_flag && race.second.in_program_order) {
-    return fmt::format("put PipeBarrier ALL before {}", second);
+    if (must_stay_back) return fmt::format("put PipeBarrier ALL after {}", first);
+    return fmt::format("{} PipeBarrier ALL before {}", put, second);
   }
   if (!has_flag) {
     return fmt::format("give both pipes to one core client, with PipeBarrier ALL before {}",
                        second);
   }
-  // A Set queued behind a Wait that is still open could be what that Wait depends on.
-  const bool set_must_stay_back = race.second.behind_open_wait && !race.first.behind_open_wait &&
-                                  sites_[race.first.site].line < sites_[race.second.site].line;
-  if (!race.second.in_program_order || set_must_stay_back) {
+  // Across the rounds of a loop, a pair that stands apart would need priming.
+  const bool in_one_round = sites_[race.first.site].line < sites_[race.second.site].line;
+  if (must_stay_back && !in_one_round) return fmt::format("put PipeBarrier ALL after {}", first);
+  if (!race.second.in_program_order || must_stay_back) {
     return fmt::format("put SetFlag {0} {1} after {2} and WaitFlag {0} {1} before {3}",
                        Name(*event), id, first, second);
   }
-  return fmt::format("put SetFlag {0} {1} and WaitFlag {0} {1} before {2}", Name(*event), id,
-                     second);
+  return fmt::format("{3} SetFlag {0} {1} and WaitFlag {0} {1} before {2}", Name(*event), id,
+                     second, put);
 }
 
 std::string RaceAdvisor::FixAcrossCores(const Race& race, const UsedIds& used) const {
@@ -172,10 +182,6 @@ void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& dia
   if (!race.near_miss.empty()) diagnosis.message += "\nnear miss: " + race.near_miss;
   if (race.both_ways) {
     diagnosis.message += "\nthe two lines also race the other way round, which needs its own cure";
-  }
-  if (one_core && race.first.behind_open_wait) {
-    diagnosis.message +=
-        "\na WaitFlag stands ahead of its SetFlag here; the cure must not hold that SetFlag back";
   }
   diagnosis.hazard = HazardOf(race);
   diagnosis.range = race.range;

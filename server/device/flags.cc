@@ -47,7 +47,8 @@ void CheckReservedId(Machine& machine, const Flag& flag, const Stamp& stamp) {
 }
 
 void Lead(Core& core, Flag& flag, int64_t change) {
-  core.open_waits += static_cast<int>(flag.lead + change < 0) - static_cast<int>(flag.lead < 0);
+  const auto open = [](int64_t lead) { return lead < 0 || lead > 1 ? 1 : 0; };
+  core.open_waits += open(flag.lead + change) - open(flag.lead);
   flag.lead += change;
 }
 
