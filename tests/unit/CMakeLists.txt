@@ -2,3 +2,11 @@ vnpu_test(compute_test SOURCES compute_test.cc LIBRARIES vnpu::compute)
 vnpu_test(options_test SOURCES options_test.cc LIBRARIES vnpu::client)
 vnpu_test(script_test SOURCES script_test.cc LIBRARIES vnpu::script)
 vnpu_test(rewriter_test SOURCES rewriter_test.cc LIBRARIES vnpu::cc vnpu::common)
+
+add_library(vnpu_test_model STATIC model/generator.cc model/program.cc model/reference.cc
+                                   model/rig.cc)
+target_include_directories(vnpu_test_model PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(vnpu_test_model PUBLIC vnpu::device PRIVATE fmt::fmt)
+vnpu_test(order_test SOURCES order_test.cc model/heap.cc LIBRARIES vnpu_test_model)
+vnpu_test(device_test SOURCES device_test.cc LIBRARIES vnpu_test_model)
+vnpu_test(common_test SOURCES common_test.cc LIBRARIES vnpu::wire)
