@@ -19,10 +19,12 @@ namespace {
 constexpr Duration kLongestBeat = std::chrono::milliseconds(500);
 constexpr int kBeatsInALease = 5;
 
-std::string Nonce() {
+uint64_t RandomNumber() {
   std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
+  return std::uniform_int_distribution<uint64_t>()(random);
 }
+
+std::string Nonce() { return fmt::format("{:016x}{:016x}", RandomNumber(), RandomNumber()); }
 
 std::string ThisProcess() {
   char host[256] = {};
@@ -89,7 +91,7 @@ DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& o
 }
 
 DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const std::string& name)
-    : transport_(std::move(transport)) {
+    : transport_(std::move(transport)), steps_(RandomNumber()) {
   v1::DeviceRequest request;
   request.set_device(Printable(name));
   const auto state = transport_->Call<v1::DeviceState>("GetState", request);

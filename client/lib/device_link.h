@@ -32,10 +32,8 @@ class DeviceLink {
   template <typename Response, typename Request>
   Response HostCall(std::string_view method, Request& request) {
     request.set_device(options_.device);
-    if (!member_.empty()) {
-      request.mutable_step()->set_member(member_);
-      request.mutable_step()->set_number(++steps_);
-    }
+    request.mutable_step()->set_member(member_);
+    request.mutable_step()->set_number(++steps_);
     return transport_->Call<Response>(method, request);
   }
 
@@ -53,7 +51,7 @@ class DeviceLink {
   const std::shared_ptr<Transport> transport_;
   RunOptions options_;
   std::string member_;  // Empty outside a run.
-  uint64_t steps_ = 0;
+  uint64_t steps_ = 0;  // Outside a run it starts at random, to differ from other processes'.
 
   std::mutex mutex_;  // Guards the three below.
   std::set<std::string> lease_holders_;

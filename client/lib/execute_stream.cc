@@ -153,7 +153,7 @@ class GrpcExecuteStream final : public ExecuteStream {
 
   bool IsPastLease() {
     if (transport_.lost()) return true;
-    if (Clock::now() - *unheard_since_ <= transport_.lease()) return false;
+    if (Clock::now() - *unheard_since_ <= transport_.patience()) return false;
     // A server that is connected and merely slow to answer is not lost.
     return failures_ > kFailuresWhileConnected ||
            transport_.channel()->GetState(false) != GRPC_CHANNEL_READY;

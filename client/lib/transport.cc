@@ -24,6 +24,7 @@ constexpr int kPingTimeoutMs = 2000;
 constexpr int kFirstRetryMs = 10;
 constexpr int kLongestRetryMs = 200;
 constexpr int kConnectAttemptMs = 2000;
+constexpr int kMaxOddFailures = 100;
 constexpr int kStreamWindowBytes = 4 << 20;
 
 std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const ConnectOptions& options) {
@@ -129,12 +130,14 @@ grpc::Status Transport::Reach(Duration patience, Message& info) {
 }
 
 void Transport::Call(std::string_view method, const Message& request, Message& response) {
-  while (!lost_) {
+  for (int odd_failures = 0; !lost_;) {
     grpc::Status status = Try(method, request, response, std::nullopt);
     if (status.ok()) return;
-    if (IsBrokenLink(status)) {
+    // A breaking link can give any of several codes, but so can a message that cannot be read.
+    if (status.error_code() != grpc::UNAVAILABLE) ++odd_failures;
+    if (IsBrokenLink(status) && odd_failures < kMaxOddFailures) {
       v1::ServerInfo info;
-      status = Reach(options_.lease, info);
+      status = Reach(patience(), info);
       if (status.ok()) continue;
       if (IsBrokenLink(status)) break;
     }
@@ -176,7 +179,7 @@ Error Transport::Lose() {
   lost_ = true;
   return Unavailable(fmt::format("the server at {} was lost: it has not answered for {:g} s",
                                  Printable(options_.server),
-                                 std::chrono::duration<double>(options_.lease).count()));
+                                 std::chrono::duration<double>(patience()).count()));
 }
 
 void SetDuration(google::protobuf::Duration& field, Duration value) {

@@ -48,6 +48,10 @@ class Transport {
 
   bool embedded() const { return server_ != nullptr; }
   Duration lease() const { return options_.lease; }
+  // How long a link may stay broken. A lease that never ends is no reason to wait for ever.
+  Duration patience() const {
+    return lease() > Duration::zero() ? lease() : ConnectOptions().lease;
+  }
   // How much of GM one message may carry.
   int64_t chunk_bytes() const { return chunk_bytes_; }
   Pacer& pacer() { return pacer_; }

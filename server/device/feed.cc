@@ -60,6 +60,13 @@ bool WithdrawFromFeed(Client& client, Ticket ticket) {
     if (batch.call.ticket != ticket) continue;
     batch.call = {};
     batch.last_is_withdrawn = true;
+    // A held client may poll for as long as it likes, so its calls must leave nothing behind.
+    Feed& feed = *client.feed;
+    const bool is_started = feed.started && &batch == &feed.batches.front();
+    if (&batch == &feed.batches.back() && !is_started && CountPacked(batch.packed) == 1) {
+      feed.bytes -= batch.packed.size() + kBatchOverheadBytes;
+      feed.batches.pop_back();
+    }
     return true;
   }
   return false;

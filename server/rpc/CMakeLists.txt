@@ -5,6 +5,7 @@ vnpu_library(rpc
   executor.cc
   front_end.cc
   grpc_calls.cc
+  retries.cc
   run.cc
   served_device.cc
   server.cc

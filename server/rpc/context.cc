@@ -26,11 +26,17 @@ DeviceContext::DeviceContext(ServerContext& server_context, std::string device_n
       device(spec, server.options.limits, server.stats.gm_bytes),
       token_prefix_(fmt::format("{}/{}.", name, RandomName())) {}
 
+std::string DeviceContext::WhyFull() const {
+  return fmt::format("the device has {} calls waiting, its limit (--max-parked-calls)",
+                     server.options.limits.parked_calls);
+}
+
 DeviceContext::Parking DeviceContext::Park() {
-  if (parked_ >= server.options.limits.parked_calls) {
-    throw ResourceExhausted(
-        fmt::format("the device has {} calls waiting, its limit (--max-parked-calls)", parked_));
-  }
+  if (full()) throw ResourceExhausted(WhyFull());
+  return ParkEvenIfFull();
+}
+
+DeviceContext::Parking DeviceContext::ParkEvenIfFull() {
   ++parked_;
   ++server.stats.parked_calls;
   return {this, [](DeviceContext* context) {

@@ -36,6 +36,9 @@ class DeviceContext {
 
   // Throws ResourceExhausted at the limit.
   Parking Park();
+  Parking ParkEvenIfFull();
+  bool full() const { return parked_ >= server.options.limits.parked_calls; }
+  std::string WhyFull() const;
   int64_t parked() const { return parked_; }
 
   // Has `task` run on the strand if the call is cancelled.
@@ -56,6 +59,9 @@ class DeviceContext {
   const std::string token_prefix_;
   int64_t parked_ = 0;
 };
+
+// Only this much of a nonce is compared.
+inline constexpr size_t kMaxNonceBytes = 256;
 
 std::string_view DeviceOfToken(std::string_view token);
 std::string RandomName();

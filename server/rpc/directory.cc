@@ -42,7 +42,11 @@ std::string NameForRun(const v1::JoinRunRequest& request) {
 
 DeviceDirectory::DeviceDirectory(ServerContext& server, std::string incarnation)
     : server_(server), incarnation_(std::move(incarnation)) {
-  const ServerOptions& options = server.options;
+  CreateDefault();
+}
+
+void DeviceDirectory::CreateDefault() {
+  const ServerOptions& options = server_.options;
   if (options.blocks < 1) throw InvalidArgument("blocks must be 1 or more");
   v1::LaunchSpec launch;
   launch.set_blocks(options.blocks);
@@ -75,7 +79,7 @@ DeviceDirectory::DevicePtr DeviceDirectory::Create(ServedDevice::Setup setup, bo
     throw AlreadyExists(fmt::format("device '{}' exists already", setup.name));
   }
   // The default device does not count.
-  if (std::ssize(devices_) > server_.options.limits.devices) {
+  if (setup.permanent_launch == nullptr && std::ssize(devices_) > server_.options.limits.devices) {
     throw ResourceExhausted(fmt::format("the server has {} devices, its limit (--max-devices)",
                                         server_.options.limits.devices));
   }
@@ -86,9 +90,13 @@ DeviceDirectory::DevicePtr DeviceDirectory::Create(ServedDevice::Setup setup, bo
 }
 
 void DeviceDirectory::Remove(const ServedDevice& device) {
-  const std::lock_guard lock(mutex_);
-  devices_.erase(device.name());
-  --server_.stats.devices;
+  {
+    const std::lock_guard lock(mutex_);
+    devices_.erase(device.name());
+    --server_.stats.devices;
+  }
+  // It goes only when it fails, or at shutdown, when this is refused.
+  if (device.name() == kDefaultDevice) ErrorFrom([&] { CreateDefault(); });
 }
 
 std::vector<DeviceDirectory::DevicePtr> DeviceDirectory::All() {

@@ -26,6 +26,7 @@ class DeviceDirectory : public ServedDevice::Directory {
  private:
   using DevicePtr = std::shared_ptr<ServedDevice>;
 
+  void CreateDefault();
   void Serve(const CallPtr& call);
   void List(const CallPtr& call);
   DevicePtr Find(std::string_view name);

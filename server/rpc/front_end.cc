@@ -21,6 +21,7 @@ constexpr int kPingTimeoutMs = 2000;
 constexpr int kLeastPingIntervalMs = 100;
 // What gRPC buffers for a stream that is not being read.
 constexpr int kStreamWindowBytes = 1 << 20;
+constexpr int64_t kOversizeBytes = 48 << 20;
 constexpr auto kTimeToSendLastAnswers = std::chrono::milliseconds(300);
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const ServerOptions& options) {
@@ -56,7 +57,9 @@ void Tune(grpc::ServerBuilder& builder, const Limits& limits) {
   const auto as_int = [](int64_t value) {
     return static_cast<int>(std::min<int64_t>(value, INT32_MAX));
   };
-  builder.SetMaxReceiveMessageSize(as_int(limits.message_bytes));
+  // gRPC's own refusal cannot name our flag, so it is kept for what is far too large to parse.
+  builder.SetMaxReceiveMessageSize(
+      as_int(std::min<int64_t>(limits.message_bytes, INT32_MAX) + kOversizeBytes));
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterMs);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
@@ -104,7 +107,7 @@ struct FrontEnd::Parts {
 
 FrontEnd::FrontEnd(const ServerOptions& options, const std::string& incarnation, ServerStats& stats,
                    Router& router)
-    : parts_(new Parts{{options.token, incarnation, stats, router}}) {
+    : parts_(new Parts{{options.token, incarnation, options.limits.message_bytes, stats, router}}) {
   // Debian's Abseil otherwise tracks every lock, which is slow, and aborts on cycles inside gRPC.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const bool listens = !options.listen.empty();

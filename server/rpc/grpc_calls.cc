@@ -1,5 +1,7 @@
 #include "server/rpc/grpc_calls.h"
 
+#include <fmt/core.h>
+
 #include <deque>
 #include <string_view>
 
@@ -138,6 +140,9 @@ class UnaryCall : public CallBase, public Call {
     ExpectUnary(reception_, method_);
     if (IsHealth()) return CheckHealth();
     if (const grpc::Status status = reception_.Admit(context_); !status.ok()) return Refuse(status);
+    if (const grpc::Status status = reception_.CheckSize(*request_); !status.ok()) {
+      return Refuse(status);
+    }
     reception_.router.Route(CallPtr(shared_from_this(), this));
   }
 
@@ -195,6 +200,11 @@ class ExecuteCall : public CallBase, public Stream {
   }
 
   void OnRead(bool ok) {
+    if (const grpc::Status status = ok ? reception_.CheckSize(request_) : grpc::Status::OK;
+        !status.ok()) {
+      CloseWith(status);
+      ok = false;
+    }
     if (on_request_) return on_request_(ok ? std::optional(std::move(request_)) : std::nullopt);
     if (!ok) return Close(std::nullopt);
     reception_.router.Route(StreamPtr(shared_from_this(), this), std::move(request_));
@@ -265,14 +275,25 @@ class HealthWatch : public CallBase {
 
 grpc::Status Reception::Admit(const grpc::ServerContext& context) const {
   ++stats.calls_total;
+  // This comes first, because a restarted server may have made up a new token.
+  const std::string_view expected = Header(context, "vnpu-incarnation");
+  if (!expected.empty() && expected != incarnation) {
+    ++stats.failed_calls_total;
+    return {grpc::DATA_LOSS, "the server was restarted, and its devices are gone"};
+  }
   if (!token.empty() && !IsSameSecret(Header(context, "authorization"), "Bearer " + token)) {
     return StatusOf(Unauthenticated(
         "the token is missing or wrong; send 'authorization: Bearer TOKEN', or set VNPU_TOKEN"));
   }
-  const std::string_view expected = Header(context, "vnpu-incarnation");
-  if (expected.empty() || expected == incarnation) return grpc::Status::OK;
-  ++stats.failed_calls_total;
-  return {grpc::DATA_LOSS, "the server was restarted, and its devices are gone"};
+  return grpc::Status::OK;
+}
+
+grpc::Status Reception::CheckSize(const Message& request) const {
+  const auto bytes = static_cast<int64_t>(request.ByteSizeLong());
+  if (bytes <= max_message_bytes) return grpc::Status::OK;
+  return StatusOf(ResourceExhausted(
+      fmt::format("the message has {} bytes, past the limit of {} (--max-message-size)", bytes,
+                  max_message_bytes)));
 }
 
 grpc::Status Reception::StatusOf(const std::optional<Error>& error) const {

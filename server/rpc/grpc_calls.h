@@ -34,11 +34,13 @@ class AnyMethodService : public Generated {
 struct Reception {
   // Not OK if the caller lacks the token, or thinks it is talking to an earlier server.
   grpc::Status Admit(const grpc::ServerContext& context) const;
+  grpc::Status CheckSize(const Message& request) const;
   grpc::Status StatusOf(const std::optional<Error>& error) const;
   void AwaitNoCalls();
 
   const std::string token;
   const std::string incarnation;
+  const int64_t max_message_bytes;
   ServerStats& stats;
   Router& router;
   AnyMethodService<v1::Npu::AsyncService> npu;

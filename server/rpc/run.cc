@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <utility>
 
 #include "common/text.h"
 
@@ -64,11 +65,10 @@ Run::Run(DeviceContext& context, const v1::JoinRunRequest& first, OnGone on_gone
       on_gone_(std::move(on_gone)),
       fingerprint_(FingerprintOf(first)),
       members_(RanksOf(first)) {
-  const Duration patience = context.server.options.launch_timeout;
-  patience_.emplace(*context.strand, patience, [this, patience] {
-    if (members_[0].arrived) return;
-    FailAll(Aborted(fmt::format("rank 0 has not arrived at device '{}' in {}", context_.name,
-                                Describe(patience))));
+  patience_.emplace(*context.strand, context.server.options.launch_timeout, [this] {
+    overdue_ = true;
+    if (!members_[0].arrived) FailForMissingRank();
+    Serve();
   });
 }
 
@@ -77,8 +77,10 @@ Run::~Run() { context_.server.stats.leases -= arrived_ - gone_; }
 bool Run::Join(const CallPtr& call) {
   const auto& request = call->As<v1::JoinRunRequest>();
   const int rank = static_cast<int>(request.rank());
+  const bool is_this_size = std::cmp_equal(RanksOf(request), ranks());
+  if (is_this_size && members_[rank].gone) return false;
   if (gone_ == arrived_ && arrived_ > 0 && FingerprintOf(request) != fingerprint_) {
-    // Nobody is left to wait for, and another program wants the name.
+    // All who came have gone, and another program has come in place of a missing rank.
     abandoned_ = true;
     return false;
   }
@@ -90,7 +92,8 @@ bool Run::Join(const CallPtr& call) {
         context_.name));
   }
   Member& member = members_[rank];
-  if (member.arrived && (member.nonce.empty() || member.nonce != request.nonce())) {
+  const std::string nonce = request.nonce().substr(0, kMaxNonceBytes);
+  if (member.arrived && (nonce.empty() || nonce != member.nonce)) {
     throw AlreadyExists(
         fmt::format("device '{}' has a rank {} already, on {}", context_.name, rank, member.host));
   }
@@ -98,10 +101,10 @@ bool Run::Join(const CallPtr& call) {
     ++arrived_;
     ++context_.server.stats.leases;
     member.host = Printable(request.host().empty() ? call->peer() : request.host(), 256);
-    member.nonce = request.nonce().substr(0, 256);
+    member.nonce = nonce;
     const Duration lease =
         DurationOf(request.has_lease(), request.lease(), context_.server.options.lease, "lease");
-    member.lease.emplace(*context_.strand, lease, [this, rank, lease] {
+    member.lease = std::make_shared<Lease>(*context_.strand, lease, [this, rank, lease] {
       ++context_.server.stats.lost_leases_total;
       Depart(rank, fmt::format("sent nothing for its lease of {}", Describe(lease)));
     });
@@ -157,8 +160,8 @@ void Run::Depart(int rank, const std::string& how) {
   on_gone_(rank, "was lost: " + WhyGone(rank));
   Serve();
   if (gone_ == arrived_) {
-    patience_.emplace(*context_.strand, kGraceForLatecomers,
-                      [this] { abandoned_ = gone_ == arrived_; });
+    grace_.emplace(*context_.strand, kGraceForLatecomers,
+                   [this] { abandoned_ = gone_ == arrived_; });
   }
 }
 
@@ -173,6 +176,14 @@ void Run::FailAll(const Error& error) {
   Serve();
 }
 
+void Run::FailForMissingRank() {
+  if (failure_) return;
+  const auto missing = std::ranges::find(members_, false, &Member::arrived);
+  FailAll(Aborted(fmt::format("rank {} has not arrived at device '{}' in {}",
+                              missing - members_.begin(), context_.name,
+                              Describe(patience_->length()))));
+}
+
 void Run::Step(const CallPtr& call, const v1::Step& step, bool by_any_rank, Operation operation) {
   const int rank = RankOf(step.member());
   Member& member = members_[rank];
@@ -180,16 +191,21 @@ void Run::Step(const CallPtr& call, const v1::Step& step, bool by_any_rank, Oper
     throw InvalidArgument(
         fmt::format("step is {}; this rank's next is {}", step.number(), member.step + 1));
   }
-  waiters_.push_back({context_.Park(), call, rank, step.number(),
-                      rank == 0 || by_any_rank ? std::move(operation) : nullptr});
+  // A rank's next step is bounded by the number of ranks, and only repeats of it are not.
+  const bool repeats = std::ranges::find(waiters_, rank, &Waiter::rank) != waiters_.end();
+  waiters_.push_back({repeats ? context_.Park() : context_.ParkEvenIfFull(), call, rank,
+                      step.number(), rank == 0 || by_any_rank ? std::move(operation) : nullptr});
   member.step = step.number();
   member.lease->Hold();
   context_.OnCancel(*call, [this, cancelled = std::weak_ptr(call)] {
     const auto waiter = std::ranges::find(waiters_, cancelled.lock(), &Waiter::call);
     if (waiter != waiters_.end()) Dismiss(waiter);
   });
+  Serve();
+}
 
-  // A rank that asks for a step will not ask again for those before it.
+// A rank that asks for a step will not ask again for those before it.
+void Run::ForgetDeliveredOutcomes() {
   uint64_t oldest = std::numeric_limits<uint64_t>::max();
   for (const Member& other : members_) {
     if (!other.gone) oldest = std::min(oldest, other.step);
@@ -198,7 +214,6 @@ void Run::Step(const CallPtr& call, const v1::Step& step, bool by_any_rank, Oper
   while (!outcomes_.empty() && outcomes_.begin()->first < oldest) {
     outcome_bytes_ -= outcomes_.extract(outcomes_.begin()).mapped().bytes;
   }
-  Serve();
 }
 
 void Run::Dismiss(std::list<Waiter>::iterator waiter) {
@@ -226,6 +241,7 @@ void Run::Serve() {
   changed_ = true;
   if (std::exchange(serving_, true)) return;
   while (std::exchange(changed_, false)) {
+    ForgetDeliveredOutcomes();
     for (auto waiter = waiters_.begin(); waiter != waiters_.end();) {
       const auto current = waiter++;
       if (TryServe(*current)) Dismiss(current);
@@ -254,7 +270,10 @@ bool Run::TryServe(const Waiter& waiter) {
   if (failure_) return fail(*failure_);
   if (entry != outcomes_.end()) return false;
   if (!waiter.operation) return members_[0].gone && fail(Aborted(WhyGone(0)));
-  if (outcome_bytes_ > kMaxOutcomeBytes && outcomes_.begin()->first < waiter.step) return false;
+  if (outcome_bytes_ > kMaxOutcomeBytes && outcomes_.begin()->first < waiter.step) {
+    if (overdue_ && arrived_ < ranks()) FailForMissingRank();
+    return false;
+  }
 
   outcomes_[waiter.step].method = call.method();
   const auto shared = std::make_shared<SharedCall>(*this, waiter.step, waiter.call);

@@ -35,6 +35,7 @@ class Run {
   bool IsMember(const std::string& token) const;
   // Renews the member's lease.
   int RankOf(const std::string& token);
+  const std::shared_ptr<Lease>& LeaseOf(int rank) const { return members_[rank].lease; }
 
   // Rank 0 performs the operation; or, with `by_any_rank`, whichever comes first.
   void Step(const CallPtr& call, const v1::Step& step, bool by_any_rank, Operation operation);
@@ -54,7 +55,7 @@ class Run {
     bool arrived = false;
     std::string host;
     std::string nonce;
-    std::optional<Lease> lease;       // While it is present.
+    std::shared_ptr<Lease> lease;     // While it is present.
     std::optional<std::string> gone;  // "has left", or how it was lost.
     uint64_t step = 0;                // The latest that it has asked for.
   };
@@ -76,6 +77,8 @@ class Run {
   void Depart(int rank, const std::string& how);
   std::string WhyGone(int rank) const;
   void Record(uint64_t step, const Message* response, std::optional<Error> error);
+  void FailForMissingRank();
+  void ForgetDeliveredOutcomes();
   void Serve();
   bool TryServe(const Waiter& waiter);
   void Dismiss(std::list<Waiter>::iterator waiter);
@@ -88,6 +91,8 @@ class Run {
   int gone_ = 0;
   std::optional<Error> failure_;   // Of all operations from now on.
   std::optional<Lease> patience_;  // For ranks that have not arrived.
+  bool overdue_ = false;
+  std::optional<Lease> grace_;  // For the same, once all the others have gone.
   bool abandoned_ = false;
 
   std::map<uint64_t, Outcome> outcomes_;  // That some rank has yet to get.

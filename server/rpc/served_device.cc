@@ -28,8 +28,9 @@ ServedDevice::ServedDevice(ServerContext& server, Directory& directory, const Se
 std::shared_ptr<ServedDevice> ServedDevice::Make(ServerContext& server, Directory& directory,
                                                  const Setup& setup) {
   auto self = std::make_shared<ServedDevice>(server, directory, setup);
-  self->context_.strand =
-      Strand::Make(server.executor, [self](int64_t budget) { return self->Work(budget); });
+  self->context_.strand = Strand::Make(
+      server.executor, [self](int64_t budget) { return self->Work(budget); },
+      [device = self.get()](const std::exception_ptr& cause) { device->GiveUp(cause); });
   std::optional<v1::JoinRunRequest> first;
   if (setup.run != nullptr) first = *setup.run;
   self->strand_->Dispatch([device = self.get(), first] { device->Begin(first); });
@@ -53,7 +54,11 @@ void ServedDevice::Begin(const std::optional<v1::JoinRunRequest>& first_rank) {
 template <typename Request, ServedDevice::Handler kOperation>
 void ServedDevice::Collective(const CallPtr& call) {
   const auto& request = call->As<Request>();
-  if (!request.has_step()) return (this->*kOperation)(call);
+  if (request.step().member().empty()) {
+    if (const CallPtr once = retries_.Screen(call, request.step().number()))
+      (this->*kOperation)(once);
+    return;
+  }
   // A report must reach the others even if rank 0 is the one that was lost.
   TheRun().Step(call, request.step(), kOperation == &ServedDevice::AwaitReport,
                 [this](const CallPtr& shared) { (this->*kOperation)(shared); });
@@ -136,20 +141,15 @@ Run& ServedDevice::TheRun() {
   return *run_;
 }
 
-void ServedDevice::Park(std::list<Parked>& list, const CallPtr& call) {
-  list.push_back({context_.Park(), call});
+void ServedDevice::Park(std::list<Parked>& list, const CallPtr& call, bool even_if_full) {
+  list.push_back({even_if_full ? context_.ParkEvenIfFull() : context_.Park(), call});
   context_.OnCancel(*call, [&list, cancelled = std::weak_ptr(call)] {
     list.remove_if([call = cancelled.lock()](const Parked& parked) { return parked.call == call; });
   });
 }
 
 bool ServedDevice::Work(int64_t budget) {
-  bool more = false;
-  if (const auto error = ErrorFrom([&] { more = context_.device.Run(budget); })) {
-    context_.server.Log(Level::kWarning, name(), error->what());
-    Retire(*error);
-    return false;
-  }
+  bool more = context_.device.Run(budget);
   sessions_.Deliver();
   if (const device::Launch* launch = context_.device.launch()) {
     context_.server.stats.instructions_total += launch->instructions() - instructions_;
@@ -202,6 +202,13 @@ v1::StartLaunchResponse ServedDevice::Start(const v1::LaunchSpec& spec) {
   return response;
 }
 
+// What was under way is in no known state, so the device goes and the server stays.
+void ServedDevice::GiveUp(const std::exception_ptr& cause) {
+  const Error error = *ErrorFrom([&] { std::rethrow_exception(cause); });
+  context_.server.Log(Level::kWarning, name(), error.what());
+  Retire(error);
+}
+
 void ServedDevice::Retire(const Error& error) {
   if (std::exchange(retired_, true)) return;
   directory_.Remove(*this);
@@ -211,7 +218,8 @@ void ServedDevice::Retire(const Error& error) {
   run_.reset();
   idle_.reset();
   no_progress_.reset();
-  context_.device.Reset(error.what());
+  // This frees GM before the last call is answered. If it fails, the destructor does that.
+  ErrorFrom([&] { context_.device.Reset(error.what()); });
   strand_->Stop();
   context_.server.Log(Level::kDebug, name(), fmt::format("gone: {}", error.what()));
   for (const Parked& arrival : std::exchange(next_run_, {})) directory_.Route(arrival.call);
@@ -221,7 +229,9 @@ void ServedDevice::Block(const CallPtr& call) { sessions_.Block(call); }
 
 void ServedDevice::Attach(const CallPtr& call) {
   const std::string& member = call->As<v1::AttachRequest>().member();
-  sessions_.Attach(call, member.empty() ? std::nullopt : std::optional(TheRun().RankOf(member)));
+  if (member.empty()) return sessions_.Attach(call, std::nullopt);
+  const int rank = TheRun().RankOf(member);
+  sessions_.Attach(call, Sessions::Patron{rank, run_->LeaseOf(rank)});
 }
 
 void ServedDevice::Withdraw(const CallPtr& call) {
@@ -332,11 +342,16 @@ void ServedDevice::StartLaunch(const CallPtr& call) {
 
 void ServedDevice::EndLaunch(const CallPtr& call) {
   const uint32_t number = call->As<v1::LaunchRequest>().launch();
-  AwaitReport(call);
+  ReportWhenOver(call, true);
   if (number == 0 || number == context_.device.launch()->number()) context_.device.End();
 }
 
 void ServedDevice::AwaitReport(const CallPtr& call) {
+  // In a run, the ranks' calls are counted already.
+  ReportWhenOver(call, !call->As<v1::LaunchRequest>().step().member().empty());
+}
+
+void ServedDevice::ReportWhenOver(const CallPtr& call, bool even_if_full) {
   const device::Launch* launch = context_.device.launch();
   if (launch == nullptr) throw FailedPrecondition("the device has had no launch");
   const uint32_t asked = call->As<v1::LaunchRequest>().launch();
@@ -348,7 +363,7 @@ void ServedDevice::AwaitReport(const CallPtr& call) {
     throw NotFound(fmt::format("there is no report of launch {}; the latest launch is {}", number,
                                launch->number()));
   }
-  Park(report_waiters_, call);
+  Park(report_waiters_, call, even_if_full);
 }
 
 }  // namespace vnpu::rpc

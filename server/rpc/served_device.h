@@ -9,6 +9,7 @@
 #include <string>
 
 #include "server/rpc/context.h"
+#include "server/rpc/retries.h"
 #include "server/rpc/run.h"
 #include "server/rpc/sessions.h"
 
@@ -87,10 +88,12 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
 
   void Begin(const std::optional<v1::JoinRunRequest>& first_rank);
   Run& TheRun();
-  void Park(std::list<Parked>& list, const CallPtr& call);
+  void Park(std::list<Parked>& list, const CallPtr& call, bool even_if_full = false);
   v1::StartLaunchResponse Start(const v1::LaunchSpec& spec);
+  void ReportWhenOver(const CallPtr& call, bool even_if_full);
   bool Work(int64_t budget);
   void PublishReport();
+  void GiveUp(const std::exception_ptr& cause);
   void Retire(const Error& error);
   v1::DeviceSummary Summary() const;
 
@@ -99,6 +102,7 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
   const std::shared_ptr<Strand>& strand_ = context_.strand;
   const bool permanent_;
   Sessions sessions_{context_};
+  Retries retries_;
   std::optional<Run> run_;
   std::list<Parked> next_run_;
   std::optional<Lease> idle_;

@@ -11,6 +11,10 @@ namespace {
 // A client with this much still to be issued is not read, and gRPC's flow control does the rest.
 constexpr size_t kMaxBacklogBytes = 64 << 10;
 
+bool IsNew(const v1::ExecuteRequest& request, uint64_t last_sequence) {
+  return request.sequence() == 0 || request.sequence() > last_sequence;
+}
+
 }  // namespace
 
 void Sessions::Open(const StreamPtr& stream, v1::ExecuteRequest first) {
@@ -18,7 +22,7 @@ void Sessions::Open(const StreamPtr& stream, v1::ExecuteRequest first) {
   DropStream(session, Unavailable("a newer stream of this client has taken this one's place"));
   session.stream = stream;
   ++streams_;
-  if (session.lease) session.lease->Hold();
+  session.lease->Hold();
 
   const std::weak_ptr<Strand> strand = context_.strand;
   // The pointer is only compared, to tell this stream from a later one.
@@ -46,7 +50,15 @@ void Sessions::Open(const StreamPtr& stream, v1::ExecuteRequest first) {
     });
   };
   stream->Listen({on_request, on_broken});
-  OnRequest(token, identity, std::move(first));
+  // Opening stream after stream must be no way around flow control.
+  const bool adds_work = IsNew(first, session.last_sequence) &&
+                         (!first.packed().empty() || !first.instructions().empty());
+  if (adds_work && !HasRoom(session)) {
+    session.held_back = std::move(first);
+    unread_.insert(&session);
+  } else {
+    OnRequest(token, identity, std::move(first));
+  }
 }
 
 void Sessions::OnRequest(const std::string& token, const Stream* stream,
@@ -66,7 +78,7 @@ void Sessions::OnRequest(const std::string& token, const Stream* stream,
 
 void Sessions::Take(Session& session, v1::ExecuteRequest& request) {
   const uint64_t sequence = request.sequence();
-  const bool is_new = sequence == 0 || sequence > session.last_sequence;
+  const bool is_new = IsNew(request, session.last_sequence);
   if (!v1::ExecuteRequest::Await_IsValid(request.await())) {
     throw InvalidArgument("await must be NOTHING, CALL or VALUE");
   }
@@ -83,7 +95,7 @@ void Sessions::Take(Session& session, v1::ExecuteRequest& request) {
     };
     if (awaits) {
       const bool is_call = request.await() == v1::ExecuteRequest::CALL;
-      Await({context_.Park(), session.role, &session, sequence},
+      Await({session.role, &session, sequence}, nullptr,
             is_call ? std::optional(TimeoutOf(request)) : std::nullopt, submit);
     } else if (!batch.packed.empty() || !batch.sites.empty() || batch.finish) {
       submit({});
@@ -94,13 +106,26 @@ void Sessions::Take(Session& session, v1::ExecuteRequest& request) {
   if (!awaits && (request.acknowledge() || request.finish())) Send(&session, sequence, nullptr, {});
 }
 
+bool Sessions::HasRoom(const Session& session) const {
+  return context_.device.launch()->backlog(session.id) < kMaxBacklogBytes;
+}
+
 void Sessions::ReadWhereThereIsRoom() {
   std::erase_if(unread_, [&](Session* session) {
     // A client that awaits an answer is held anyway. Reading only once that is written lets gRPC's
     // window update travel with it, and not in a packet of its own.
     if (session->waiting > 0) return false;
-    if (context_.device.launch()->backlog(session->id) >= kMaxBacklogBytes) return false;
-    session->stream->Read();
+    if (!HasRoom(*session)) return false;
+    if (session->held_back) {
+      context_.strand->DispatchUnlessStopped(
+          [this, token = session->token, stream = session->stream,
+           request = std::exchange(session->held_back, std::nullopt)]() mutable {
+            OnRequest(token, stream.get(), std::move(request));
+          },
+          Strand::Length::kLong);
+    } else {
+      session->stream->Read();
+    }
     return true;
   });
 }
@@ -109,9 +134,10 @@ void Sessions::DropStream(Session& session, const std::optional<Error>& error) {
   if (!session.stream) return;
   std::exchange(session.stream, nullptr)->Close(error);
   session.stream_has_ended = false;
+  session.held_back.reset();
   unread_.erase(&session);
   --streams_;
-  if (session.lease) session.lease->Release();
+  session.lease->Release();
 }
 
 }  // namespace vnpu::rpc

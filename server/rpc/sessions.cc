@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "common/wire/readable.h"
@@ -13,6 +14,7 @@ namespace vnpu::rpc {
 namespace {
 
 constexpr size_t kRememberedOutcomes = 64;
+constexpr size_t kMaxCallsOfOneWait = 8;
 
 void Acknowledge(const CallPtr& call, const std::string& token, uint32_t launch) {
   v1::AttachResponse response;
@@ -26,7 +28,7 @@ void Acknowledge(const CallPtr& call, const std::string& token, uint32_t launch)
 Sessions::Session& Sessions::Find(const std::string& token) {
   const auto found = sessions_.find(token);
   if (found != sessions_.end()) {
-    if (found->second.lease) found->second.lease->Renew();
+    found->second.lease->Renew();
     return found->second;
   }
   const std::string_view suffix = context_.SuffixOf(token);
@@ -38,7 +40,7 @@ Sessions::Session& Sessions::Find(const std::string& token) {
                                : "this client has finished, is stuck, or let its lease run out");
 }
 
-void Sessions::Attach(const CallPtr& call, std::optional<int> rank) {
+void Sessions::Attach(const CallPtr& call, std::optional<Patron> patron) {
   const auto& request = call->As<v1::AttachRequest>();
   const device::Launch* launch = context_.device.launch();
   if (launch != nullptr && request.launch() != 0 && request.launch() != launch->number()) {
@@ -46,10 +48,11 @@ void Sessions::Attach(const CallPtr& call, std::optional<int> rank) {
                fmt::format("launch {} is not the current one, which is {}", request.launch(),
                            launch->number()));
   }
-  if (const auto earlier = by_nonce_.find(request.nonce()); earlier != by_nonce_.end()) {
+  const std::string nonce = request.nonce().substr(0, kMaxNonceBytes);
+  if (const auto earlier = by_nonce_.find(nonce); earlier != by_nonce_.end()) {
     const Session& session = Find(earlier->second->token);
     if (session.attaching == 0) return Acknowledge(call, session.token, launch->number());
-    return Bind(session.attaching, waits_.at(session.attaching), call);
+    return Bind(session.attaching, call);
   }
 
   const Role role = RoleOf(request.core(), request.core_kind(), request.pipe());
@@ -65,32 +68,32 @@ void Sessions::Attach(const CallPtr& call, std::optional<int> rank) {
   session.token = token;
   session.id = id;
   session.role = role;
-  session.rank = rank;
   session.attaching = ticket;
   session.waiting = 1;
-  session.nonce = request.nonce().substr(0, 256);
+  session.nonce = nonce;
   if (!session.nonce.empty()) by_nonce_[session.nonce] = &session;
   by_id_[id] = &session;
-  if (!rank) {
+  if (patron) {
+    session.rank = patron->rank;
+    session.lease = std::move(patron->lease);
+  } else {
     ++context_.server.stats.leases;
-    session.lease.emplace(*context_.strand, lease, [this, &session] {
+    session.lease = std::make_shared<Lease>(*context_.strand, lease, [this, &session] {
       ++context_.server.stats.lost_leases_total;
       Lose(session, fmt::format("was lost: nothing came from it for its lease of {}",
                                 Describe(session.lease->length())));
     });
   }
-  Bind(ticket, waits_.emplace(ticket, Wait{std::move(parking), role, &session}).first->second,
-       call);
+  waits_.emplace(ticket, Wait{.role = role, .session = &session, .parking = std::move(parking)});
+  Bind(ticket, call);
 }
 
 void Sessions::Block(const CallPtr& call) {
   const BlockingCall request(*call);
   if (request.client.empty()) {
-    Await({context_.Park(), request.role, nullptr, 0, call}, request.timeout,
-          [&](device::Call awaited) {
-            context_.device.SubmitAnonymous(request.role, request.instruction, request.site,
-                                            awaited);
-          });
+    Await({request.role}, call, request.timeout, [&](device::Call awaited) {
+      context_.device.SubmitAnonymous(request.role, request.instruction, request.site, awaited);
+    });
     return;
   }
 
@@ -100,7 +103,7 @@ void Sessions::Block(const CallPtr& call) {
                                       request.role.core, session.role.core));
   }
   if (Rejoin(session, request.sequence, call)) return;
-  Await({context_.Park(), session.role, &session, request.sequence, call}, request.timeout,
+  Await({session.role, &session, request.sequence}, call, request.timeout,
         [&](device::Call awaited) {
           device::Batch batch = BatchOf(request, encoder_);
           batch.call = awaited;
@@ -109,23 +112,61 @@ void Sessions::Block(const CallPtr& call) {
   session.last_sequence = std::max(session.last_sequence, request.sequence);
 }
 
-void Sessions::Bind(device::Ticket ticket, Wait& wait, const CallPtr& call) {
-  if (wait.call) {
-    wait.call->Fail(Aborted("a retry has taken this call's place"));
-  } else if (wait.session != nullptr && wait.session->lease) {
+void Sessions::Await(Wait wait, const CallPtr& call, std::optional<Duration> timeout,
+                     const std::function<void(device::Call)>& submit) {
+  // At the limit a call is still tried, since it may be the one that releases the others.
+  wait.past_limit = timeout > Duration::zero() && context_.full();
+  if (wait.past_limit) timeout = Duration::zero();
+  const device::Ticket ticket = ++last_ticket_;
+  submit({.ticket = ticket, .for_value = !timeout, .try_only = timeout == Duration::zero()});
+
+  wait.parking = context_.ParkEvenIfFull();
+  wait.answers_on_stream = !call;
+  if (timeout > Duration::zero()) {
+    wait.timeout =
+        context_.strand->At(TimePoint::clock::now() + *timeout, [this, ticket, role = wait.role] {
+          context_.device.Withdraw(role, ticket, ErrorCode::kDeadlineExceeded);
+        });
+  }
+  if (Session* session = wait.session) {
+    ++session->waiting;
+    if (wait.sequence != 0) session->outcomes[wait.sequence] = {ticket};
+  }
+  waits_.emplace(ticket, std::move(wait));
+  if (call) Bind(ticket, call);
+}
+
+void Sessions::Bind(device::Ticket ticket, const CallPtr& call) {
+  Wait& wait = waits_.at(ticket);
+  if (wait.calls.size() == kMaxCallsOfOneWait) {
+    wait.calls.front()->Fail(Aborted("retries have taken this call's place"));
+    wait.calls.erase(wait.calls.begin());
+  } else if (wait.calls.empty() && wait.session != nullptr) {
     wait.session->lease->Hold();
   }
-  wait.call = call;
+  wait.calls.push_back(call);
   context_.OnCancel(*call, [this, ticket, cancelled = std::weak_ptr(call)] {
-    const auto found = waits_.find(ticket);
-    if (found == waits_.end() || found->second.call != cancelled.lock()) return;
-    const Session* session = found->second.session;
-    if (session != nullptr && session->attaching == ticket) {
-      context_.device.Detach(session->id);
-    } else {
-      context_.device.Withdraw(found->second.role, ticket, ErrorCode::kCancelled);
-    }
+    OnCancel(ticket, cancelled.lock());
   });
+}
+
+void Sessions::OnCancel(device::Ticket ticket, const CallPtr& call) {
+  const auto found = waits_.find(ticket);
+  if (found == waits_.end()) return;
+  Wait& wait = found->second;
+  if (std::erase(wait.calls, call) == 0 || !wait.calls.empty()) return;
+  if (wait.session != nullptr) wait.session->lease->Release();
+  if (wait.session != nullptr && wait.session->attaching == ticket) {
+    context_.device.Detach(wait.session->id);
+  } else if (!wait.answers_on_stream) {
+    context_.device.Withdraw(wait.role, ticket, ErrorCode::kCancelled);
+  }
+}
+
+std::vector<CallPtr> Sessions::Release(Wait& wait) {
+  if (wait.timeout) context_.strand->Cancel(*wait.timeout);
+  if (wait.session != nullptr && !wait.calls.empty()) wait.session->lease->Release();
+  return std::move(wait.calls);
 }
 
 bool Sessions::Rejoin(Session& session, uint64_t sequence, const CallPtr& call) {
@@ -138,7 +179,7 @@ bool Sessions::Rejoin(Session& session, uint64_t sequence, const CallPtr& call) 
   if (known->second.reply) {
     Send(&session, sequence, call, *known->second.reply);
   } else if (call) {
-    Bind(known->second.ticket, waits_.at(known->second.ticket), call);
+    Bind(known->second.ticket, call);
   }
   return true;
 }
@@ -159,37 +200,54 @@ void Sessions::Send(Session* session, uint64_t sequence, const CallPtr& call,
   session->stream->Write(std::move(response));
 }
 
-void Sessions::Answer(const device::Reply& reply) {
+void Sessions::Answer(device::Reply reply) {
   const auto entry = waits_.extract(reply.ticket);
   if (entry.empty()) return;
-  const Wait& wait = entry.mapped();
-  if (wait.timeout) context_.strand->Cancel(*wait.timeout);
+  Wait& wait = entry.mapped();
+  const std::vector<CallPtr> calls = Release(wait);
+  if (wait.past_limit && reply.error == ErrorCode::kDeadlineExceeded) {
+    reply.error = ErrorCode::kResourceExhausted;
+    reply.message = context_.WhyFull();
+  }
   Session* session = wait.session;
-  if (session == nullptr) return Send(nullptr, 0, wait.call, reply);
+  const bool attaches = session != nullptr && session->attaching == reply.ticket;
+  for (const CallPtr& call : calls) {
+    if (attaches && !reply.error) {
+      Acknowledge(call, session->token, context_.device.launch()->number());
+    } else {
+      Send(session, wait.sequence, call, reply);
+    }
+  }
+  if (session == nullptr) return;
 
   --session->waiting;
-  if (wait.call && session->lease) session->lease->Release();
-  if (session->attaching == reply.ticket) {
+  if (attaches) {
     session->attaching = 0;
-    if (!reply.error)
-      return Acknowledge(wait.call, session->token, context_.device.launch()->number());
-    wait.call->Fail({*reply.error, reply.message});
-    return End(*session, std::nullopt);
+    if (reply.error) End(*session, std::nullopt);
+    return;
   }
-  Send(session, wait.sequence, wait.call, reply);
+  if (wait.answers_on_stream) Send(session, wait.sequence, nullptr, reply);
   // A unary call that changed nothing leaves its number free for another try.
-  const bool never_issued = wait.call && (reply.error == ErrorCode::kCancelled ||
-                                          reply.error == ErrorCode::kInvalidArgument);
-  if (never_issued) {
+  const bool never_issued = reply.error == ErrorCode::kCancelled ||
+                            reply.error == ErrorCode::kInvalidArgument ||
+                            reply.error == ErrorCode::kResourceExhausted;
+  if (never_issued && !wait.answers_on_stream) {
     session->outcomes.erase(wait.sequence);
   } else if (wait.sequence != 0) {
-    session->outcomes[wait.sequence].reply = reply;
-  }
-  while (session->outcomes.size() > kRememberedOutcomes &&
-         session->outcomes.begin()->second.reply) {
-    session->forgotten_up_to = session->outcomes.extract(session->outcomes.begin()).key();
+    Remember(*session, wait.sequence, std::move(reply));
   }
   EndIfSpent(*session);
+}
+
+void Sessions::Remember(Session& session, uint64_t sequence, device::Reply reply) {
+  session.outcomes[sequence].reply = std::move(reply);
+  if (session.outcomes.size() <= kRememberedOutcomes + session.waiting) return;
+  // A long wait may be older than all that have been answered, and its retry must still find it.
+  const auto oldest = std::ranges::find_if(session.outcomes, [&](const auto& entry) {
+    return entry.second.reply && entry.first != sequence;
+  });
+  session.forgotten_up_to = std::max(session.forgotten_up_to, oldest->first);
+  session.outcomes.erase(oldest);
 }
 
 void Sessions::Withdraw(const v1::WithdrawRequest& request) {
@@ -241,16 +299,17 @@ void Sessions::EndIfSpent(Session& session) {
 
 void Sessions::End(Session& session, const std::optional<Error>& error) {
   if (session.waiting > 0) {
-    std::erase_if(waits_, [&](const auto& entry) {
-      const Wait& wait = entry.second;
-      if (wait.session != &session) return false;
-      if (wait.timeout) context_.strand->Cancel(*wait.timeout);
-      if (wait.call) wait.call->Fail(error.value_or(Aborted("this client has finished")));
-      return true;
-    });
+    for (auto entry = waits_.begin(); entry != waits_.end();) {
+      const auto current = entry++;
+      if (current->second.session != &session) continue;
+      for (const CallPtr& call : Release(current->second)) {
+        call->Fail(error.value_or(Aborted("this client has finished")));
+      }
+      waits_.erase(current);
+    }
   }
   DropStream(session, error);
-  if (session.lease) --context_.server.stats.leases;
+  if (!session.rank) --context_.server.stats.leases;
   by_nonce_.erase(session.nonce);
   // In an open launch, another client may have the seat by now.
   if (const auto seat = by_id_.find(session.id); seat != by_id_.end() && seat->second == &session) {
@@ -266,7 +325,7 @@ void Sessions::EndAll(const Error& error) {
 
 void Sessions::Deliver() {
   device::Outbox& outbox = context_.device.outbox();
-  for (const device::Reply& reply : outbox.replies) Answer(reply);
+  for (device::Reply& reply : outbox.replies) Answer(std::move(reply));
   outbox.replies.clear();
   for (const device::Halt& halt : outbox.halts) {
     if (const auto seat = by_id_.find(halt.client); seat != by_id_.end()) {

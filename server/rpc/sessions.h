@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "common/codec.h"
 #include "server/rpc/context.h"
@@ -17,11 +19,16 @@ namespace vnpu::rpc {
 // and makes a retry take effect once. Only for use on the device's strand.
 class Sessions {
  public:
+  // A rank of a run. Its clients live on its lease, and their calls renew it.
+  struct Patron {
+    int rank;
+    std::shared_ptr<Lease> lease;
+  };
+
   explicit Sessions(DeviceContext& context) : context_(context) {}
 
   // These throw the status of a call that they refuse.
-  // With a `rank`, the client lives on that rank's lease and not on one of its own.
-  void Attach(const CallPtr& call, std::optional<int> rank);
+  void Attach(const CallPtr& call, std::optional<Patron> patron);
   void Block(const CallPtr& call);
   void Withdraw(const v1::WithdrawRequest& request);
   void Finish(const std::string& token);
@@ -51,7 +58,7 @@ class Sessions {
     Role role;
     std::string nonce;
     std::optional<int> rank;
-    std::optional<Lease> lease;
+    std::shared_ptr<Lease> lease;
     device::Ticket attaching = 0;
 
     uint64_t last_sequence = 0;
@@ -62,15 +69,20 @@ class Sessions {
 
     StreamPtr stream;
     bool stream_has_ended = false;
+    std::optional<v1::ExecuteRequest> held_back;  // The stream's first, until there is room.
   };
 
   // A ticket that the device has yet to answer.
   struct Wait {
-    DeviceContext::Parking parking;
     Role role;
     Session* session;  // Null for an anonymous call.
     uint64_t sequence;
-    CallPtr call;  // Null if the answer goes to the session's stream.
+    // A call and its retries. Any of them may be the one that its client still listens to, because
+    // a request from a broken link can arrive late.
+    std::vector<CallPtr> calls;
+    bool answers_on_stream = false;
+    bool past_limit = false;  // It may complete at once, but not wait.
+    DeviceContext::Parking parking = {nullptr, nullptr};
     std::optional<Strand::Alarm> timeout;
   };
 
@@ -79,18 +91,24 @@ class Sessions {
   void End(Session& session, const std::optional<Error>& error);
   void EndIfSpent(Session& session);
 
-  // Gives `submit` a new call, and unless that throws, waits for the device's answer.
-  template <typename Submit>
-  device::Ticket Await(Wait wait, std::optional<Duration> timeout, Submit submit);
-  void Bind(device::Ticket ticket, Wait& wait, const CallPtr& call);
+  // Gives `submit` a new call, and unless that throws, waits for the device's answer. That goes to
+  // `call`, or without one to the session's stream.
+  void Await(Wait wait, const CallPtr& call, std::optional<Duration> timeout,
+             const std::function<void(device::Call)>& submit);
+  void Bind(device::Ticket ticket, const CallPtr& call);
+  void OnCancel(device::Ticket ticket, const CallPtr& call);
+  // Takes the wait's calls and its timeout away from it.
+  std::vector<CallPtr> Release(Wait& wait);
   // True if the call has come before and has now been dealt with.
   bool Rejoin(Session& session, uint64_t sequence, const CallPtr& call);
-  void Answer(const device::Reply& reply);
+  void Answer(device::Reply reply);
+  void Remember(Session& session, uint64_t sequence, device::Reply reply);
   void Send(Session* session, uint64_t sequence, const CallPtr& call, const device::Reply& reply);
 
   void OnRequest(const std::string& token, const Stream* stream,
                  std::optional<v1::ExecuteRequest> request);
   void Take(Session& session, v1::ExecuteRequest& request);
+  bool HasRoom(const Session& session) const;
   void ReadWhereThereIsRoom();
   void DropStream(Session& session, const std::optional<Error>& error);
 
@@ -104,26 +122,5 @@ class Sessions {
   device::Ticket last_ticket_ = 0;
   int streams_ = 0;
 };
-
-template <typename Submit>
-device::Ticket Sessions::Await(Wait wait, std::optional<Duration> timeout, Submit submit) {
-  const device::Ticket ticket = ++last_ticket_;
-  submit(device::Call{
-      .ticket = ticket, .for_value = !timeout, .try_only = timeout == Duration::zero()});
-  if (timeout > Duration::zero()) {
-    wait.timeout =
-        context_.strand->At(TimePoint::clock::now() + *timeout, [this, ticket, role = wait.role] {
-          context_.device.Withdraw(role, ticket, ErrorCode::kDeadlineExceeded);
-        });
-  }
-  if (Session* session = wait.session) {
-    ++session->waiting;
-    if (wait.sequence != 0) session->outcomes[wait.sequence] = {ticket};
-  }
-  const CallPtr call = std::move(wait.call);
-  Wait& stored = waits_.emplace(ticket, std::move(wait)).first->second;
-  if (call) Bind(ticket, stored, call);
-  return ticket;
-}
 
 }  // namespace vnpu::rpc

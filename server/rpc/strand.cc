@@ -10,8 +10,8 @@ constexpr int kTasksInOneTurn = 16;
 
 }  // namespace
 
-std::shared_ptr<Strand> Strand::Make(Executor& executor, Work work) {
-  auto strand = std::make_shared<Strand>(executor, std::move(work));
+std::shared_ptr<Strand> Strand::Make(Executor& executor, Work work, OnFailure on_failure) {
+  auto strand = std::make_shared<Strand>(executor, std::move(work), std::move(on_failure));
   strand->timer_ = executor.MakeTimer([weak = std::weak_ptr(strand)] {
     if (const auto self = weak.lock()) {
       self->DispatchUnlessStopped([self] { self->RingAlarms(); });
@@ -37,8 +37,18 @@ void Strand::DispatchUnlessStopped(Task task, Length length) {
       length);
 }
 
+bool Strand::Turn(const Task& task, int64_t budget) {
+  try {
+    if (task) task();
+    return !stopped_ && work_(budget);
+  } catch (const std::exception&) {
+    if (!stopped_) on_failure_(std::current_exception());
+    return false;
+  }
+}
+
 void Strand::Drain(bool on_worker) {
-  bool more = on_worker && work_ && work_(kBudgetOfSlice);
+  bool more = on_worker && Turn(nullptr, kBudgetOfSlice);
   for (int turn = 0;; ++turn) {
     // Not before now: Stop may have been called from inside the work.
     if (stopped_) work_ = nullptr;
@@ -54,8 +64,7 @@ void Strand::Drain(bool on_worker) {
       task = std::move(tasks_.front().first);
       tasks_.pop_front();
     }
-    task();
-    more = !stopped_ && work_(kBudgetAfterTask);
+    more = Turn(task, kBudgetAfterTask);
   }
   executor_.Post([self = shared_from_this()] { self->Drain(true); });
 }

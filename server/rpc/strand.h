@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <exception>
 #include <functional>
 #include <map>
 #include <memory>
@@ -20,12 +21,15 @@ class Strand : public std::enable_shared_from_this<Strand> {
   using Task = std::function<void()>;
   // Follows every task. Does about `budget` of work, and returns whether there is more.
   using Work = std::function<bool(int64_t budget)>;
+  // Gets what a task or the work throws, unless the strand has stopped.
+  using OnFailure = std::function<void(const std::exception_ptr&)>;
   using Alarm = std::pair<TimePoint, uint64_t>;
 
   enum class Length : uint8_t { kShort, kLong };
 
-  static std::shared_ptr<Strand> Make(Executor& executor, Work work);
-  Strand(Executor& executor, Work work) : executor_(executor), work_(std::move(work)) {}
+  static std::shared_ptr<Strand> Make(Executor& executor, Work work, OnFailure on_failure);
+  Strand(Executor& executor, Work work, OnFailure on_failure)
+      : executor_(executor), work_(std::move(work)), on_failure_(std::move(on_failure)) {}
 
   // These from any thread. The second is for tasks that point into what Stop lets go.
   void Dispatch(Task task, Length length = Length::kShort);
@@ -39,10 +43,13 @@ class Strand : public std::enable_shared_from_this<Strand> {
 
  private:
   void Drain(bool on_worker);
+  // Runs the task, if any, and then the work. Returns whether there is more of that.
+  bool Turn(const Task& task, int64_t budget);
   void RingAlarms();
 
   Executor& executor_;
   Work work_;
+  const OnFailure on_failure_;
   bool stopped_ = false;
   std::map<Alarm, Task> alarms_;
   uint64_t last_alarm_ = 0;
