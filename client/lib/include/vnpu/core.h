@@ -35,7 +35,9 @@ struct Wait {
   constexpr Wait() = default;
   template <typename Rep, typename Period>
   constexpr Wait(std::chrono::duration<Rep, Period> limit)
-      : timeout(std::chrono::duration_cast<Duration>(limit)) {}
+      : timeout(std::chrono::duration<double>(limit) < Duration::max()
+                    ? std::chrono::duration_cast<Duration>(limit)
+                    : Duration::max()) {}
   constexpr explicit Wait(std::nullopt_t /*posted*/) : timeout(std::nullopt) {}
 
   std::optional<Duration> timeout = std::chrono::seconds(30);
