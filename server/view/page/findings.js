@@ -1,7 +1,6 @@
 // A finding as a card.
 
 const SITES_SHOWN_SINGLY = 4;
-const NOTES_FOR_ONE_LINE = 2;
 
 const seatOf = (site) => `${site.core} ${site.pipe}`.trim();
 const positionOf = (site) => (site.line ? `${site.file}:${site.line}` : '');
@@ -24,7 +23,6 @@ function numberSites(finding) {
 
 function siteEntry(sites, select) {
   const [first] = sites;
-  const notes = sites.map((site) => site.note).filter(Boolean);
   const click = (event) => {
     event.stopPropagation();
     select(first);
@@ -34,9 +32,7 @@ function siteEntry(sites, select) {
     html('code', {}, positionOf(first) || first.instruction),
     html('span', {class: 'quiet'}, seatsOf(sites)),
     first.text && html('pre', {}, first.text),
-    notes.slice(0, NOTES_FOR_ONE_LINE).map((note) => html('p', {}, note)),
-    notes.length > NOTES_FOR_ONE_LINE &&
-      html('p', {}, `and ${notes.length - NOTES_FOR_ONE_LINE} more at this line`));
+    first.note && html('p', {}, first.note));
 }
 
 // `select` is called with the site that was clicked, or with nothing for the card as a whole.

@@ -1,6 +1,6 @@
 // Where a launch's steps go: a column for each logical time, and a row for each pipe.
 
-const ROW = {heading: 20, open: 42, thin: 4, padding: 3};
+const ROW = {heading: 20, open: 50, thin: 4, padding: 3};
 
 // Turns the compact arrays of the file into objects, once.
 function unpack(launch) {

@@ -43,7 +43,7 @@ class Painter {
   }
 
   boxOf(step) {
-    const height = step.lane.core.open ? step.lane.height - 10 : step.lane.height - 1;
+    const height = step.lane.core.open ? 32 : step.lane.height - 1;
     const [x, y] = [this.x(step.time) + this.inset, this.middle(step.lane) - height / 2];
     return {x, y, width: this.unit - 2 * this.inset, height};
   }
@@ -123,7 +123,7 @@ class Painter {
     const attributes = column.fold
       ? {class: 'gap folded', click: () => this.timeline.unfold(column.fold)}
       : {class: 'gap'};
-    const transform = `translate(${x + this.unit / 2 + 4} ${this.height / 2}) rotate(-90)`;
+    const transform = `translate(${x + this.unit / 2 + 4} ${this.height - 12}) rotate(-90)`;
     return svg('g', attributes,
       svg('rect', {x, width: this.unit, height: this.height}),
       svg('text', {transform}, column.fold ? `${steps} folded; click to see` : `${steps} left out`));
@@ -156,25 +156,28 @@ class Painter {
     const [x1, x2] = [upper, lower].map((box) => box.x + box.width / 2);
     const level = upper.y === lower.y;
     const [y1, y2] = [level ? upper.y : upper.y + upper.height, lower.y];
-    const y = level ? y1 - 12 : (y1 + y2) / 2;
-    const x = Math.abs(x1 - x2) < this.unit ? x1 + upper.width / 2 + 48 : (x1 + x2) / 2;
+    // It runs between two lanes, where it covers nothing.
+    const y = level ? y1 - 9 : y1 + 9;
+    const x = Math.abs(x1 - x2) < this.unit ? x1 + 48 : (x1 + x2) / 2;
     return svg('g', {class: 'conflict'},
       svg('path', {d: `M${x1} ${y1}V${y}H${x2}V${y2}`}),
       svg('text', {x, y: y + 4}, 'not ordered'));
   }
 
   names(core) {
-    const y = this.top + core.top;
+    // A core's name stays in sight for as long as any of the core does.
+    const top = this.top + core.top;
+    const y = Math.max(top, Math.min(AXIS, top + core.height - ROW.heading));
     const attributes = {
       class: this.timeline.involved.has(core) ? 'core involved' : 'core',
       click: () => this.timeline.toggle(core),
     };
     return [
+      core.open && core.lanes.map((lane) => svg('text',
+        {class: `pipe ${lane.pipe}`, x: GUTTER - 10, y: this.middle(lane) + 4}, lane.pipe)),
       svg('g', attributes,
         svg('rect', {class: 'band', y, width: GUTTER, height: ROW.heading - 1}),
         svg('text', {x: 8, y: y + 14}, `${core.open ? '▾' : '▸'} ${core.name}`)),
-      core.open && core.lanes.map((lane) => svg('text',
-        {class: `pipe ${lane.pipe}`, x: GUTTER - 10, y: this.middle(lane) + 4}, lane.pipe)),
     ];
   }
 

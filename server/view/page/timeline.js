@@ -7,8 +7,8 @@ class Timeline {
   constructor() {
     this.scroller = byId('scroller');
     this.zoom = COLUMN_WIDTHS.length - 2;
-    this.scroller.addEventListener('scroll', () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(this.scroller);
+    this.scroller.addEventListener('scroll', () => this.drawIfMoved());
+    new ResizeObserver(() => this.drawIfMoved()).observe(this.scroller);
     byId('zoom-in').addEventListener('click', () => this.zoomBy(1));
     byId('zoom-out').addEventListener('click', () => this.zoomBy(-1));
     byId('fold').addEventListener('click', () => {
@@ -115,8 +115,17 @@ class Timeline {
     this.draw();
   }
 
+  get viewport() {
+    const {scrollLeft, scrollTop, clientWidth, clientHeight} = this.scroller;
+    return [scrollLeft, scrollTop, clientWidth, clientHeight].join();
+  }
+
+  drawIfMoved() {
+    if (this.launch && this.drawn !== this.viewport) this.draw();
+  }
+
   draw() {
-    if (!this.launch) return;
+    this.drawn = this.viewport;
     const painter = new Painter(this, this.scroller);
     fill(byId('lanes'), {width: painter.width, height: painter.height}, [])
       .replaceChildren(painter.paint());

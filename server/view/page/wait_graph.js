@@ -1,6 +1,6 @@
 // A hang as a graph: an arrow leads from each stuck pipe to those that it waits for.
 
-const NODE = {width: 236, height: 72, gapX: 96, gapY: 48, margin: 6};
+const NODE = {width: 264, height: 72, gapX: 90, gapY: 40, margin: 6};
 const MAX_NODES = 8;
 
 // A party is a stuck instruction, or a core or pipe that is waited for and does not wait itself.
@@ -35,6 +35,8 @@ function nodesOf(parties) {
     if (nodes.has(node)) return;
     nodes.add(node);
     node.targets = new Set(node.members.flatMap((party) => party.targets.map((to) => to.node)));
+    // That they also wait for one another says little of why they are stuck.
+    if (node.members.length > 1 && node.targets.size > 1) node.targets.delete(node);
     node.targets.forEach(visit);
   };
   const awaited = new Set(parties.flatMap((party) => party.targets));
@@ -78,7 +80,7 @@ function curveOf(from, to) {
     return [{x: from.x - 30, y}, {x: middle.x, y: y + outward * 44}, {x: to.x + 30, y}];
   }
   if (to.targets.has(from)) {
-    const bend = 30 / Math.hypot(to.x - from.x, to.y - from.y);
+    const bend = (from.row === to.row ? 24 : 14) / Math.hypot(to.x - from.x, to.y - from.y);
     middle.x += (to.y - from.y) * bend;
     middle.y -= (to.x - from.x) * bend;
   }
@@ -94,7 +96,8 @@ function edgeShape(from, to) {
   return svg('g', {class: 'edge'},
     svg('path', {d: `M${start.x} ${start.y}Q${control.x} ${control.y} ${end.x} ${end.y}`}),
     arrowHead(control, end, 10),
-    svg('text', {x, y: y + (below ? 15 : -7)}, from === to ? loop : 'waits for'));
+    from.row === to.row &&
+      svg('text', {x, y: y + (below ? 15 : -7)}, from === to ? loop : 'waits for'));
 }
 
 function nodeShape({members, x, y}, select) {
