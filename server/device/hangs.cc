@@ -177,9 +177,29 @@ class HangFinder {
   std::map<std::tuple<int, int, int>, Node> senders_;
 };
 
+// Spares most blocking calls the graph: nothing waits, or only issuers wait for slots that another
+// issuer can still write.
+bool IsPlainlyAlive(const Machine& machine) {
+  bool waits = false;
+  bool can_issue = false;
+  for (const auto& [number, core] : machine.cores) {
+    const PipeState& issuer = (*core)[Pipe::S];
+    if (core->queued == 0) {
+      can_issue |= issuer.client != nullptr ? issuer.client->active() : machine.config.open;
+      continue;
+    }
+    waits = true;
+    if (core->queued > 1 || issuer.queue.empty()) return false;
+    const Work& work = issuer.queue.front();
+    if (work.instruction.kind != Kind::kSlot || !BarrierIsClear(*core, work)) return false;
+  }
+  return !waits || can_issue;
+}
+
 }  // namespace
 
 Hangs FindHangs(const Machine& machine, check::WaitGraph& graph) {
+  if (IsPlainlyAlive(machine)) return {};
   return HangFinder(machine, graph).Run();
 }
 

@@ -18,6 +18,9 @@
 namespace vnpu::device {
 namespace {
 
+// A search for hangs looks at every core. It runs whenever the launch comes to rest, but while that
+// is busy, only often enough to stay a small part of the work.
+constexpr int64_t kWorkPerCoreBetweenSearches = 256;
 // How many clients a timeout names.
 constexpr size_t kNamedClients = 4;
 
@@ -164,15 +167,16 @@ bool Launch::Run(int64_t budget) {
   }
   if (busy_cores_.empty()) {
     Conclude("the launch is over");
-  } else {
+  } else if (work_since_search_ += budget;
+             !exhausted ||
+             work_since_search_ >= kWorkPerCoreBetweenSearches * std::ssize(machine_.cores)) {
+    work_since_search_ = 0;
     HandleHangs();
   }
   return !over_ && !runnable.empty();
 }
 
 void Launch::HandleHangs() {
-  const auto has_queued = [](const auto& entry) { return entry.second->queued > 0; };
-  if (std::ranges::none_of(machine_.cores, has_queued)) return;
   const Hangs hangs = FindHangs(machine_, graph_);
   const auto pipe_at = [&](Seat seat) -> PipeState& {
     return (*machine_.cores.at(seat.core))[seat.pipe];

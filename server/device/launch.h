@@ -102,6 +102,7 @@ class Launch {
   Machine machine_;
   Scheduler scheduler_{machine_};
   check::WaitGraph graph_;
+  int64_t work_since_search_ = 0;
 
   std::vector<Client> clients_;  // Sorted by seat; in an open launch, one for every seat.
   size_t next_client_ = 0;       // The first whose block has not started.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -25,6 +26,10 @@ class Executor {
   void Post(std::function<void()> work);
   // One thread at a time may use the timer, and it must not outlive the executor.
   std::unique_ptr<Timer> MakeTimer(std::function<void()> on_time);
+  // Whether nobody but `user` has asked this since it last did.
+  bool ServesOnly(const void* user) {
+    return last_user_.exchange(user, std::memory_order_relaxed) == user;
+  }
   // Waits for the work in hand; whatever comes later is dropped.
   void Stop();
 
@@ -34,6 +39,7 @@ class Executor {
  private:
   struct Threads;
   std::unique_ptr<Threads> threads_;
+  std::atomic<const void*> last_user_ = nullptr;
 };
 
 }  // namespace vnpu::rpc

@@ -1,11 +1,13 @@
 #include "server/rpc/strand.h"
 
+#include <thread>
+
 namespace vnpu::rpc {
 namespace {
 
 // In instructions: some microseconds after a task, and under a millisecond for a slice.
 constexpr int64_t kBudgetAfterTask = 64;
-constexpr int64_t kBudgetOfSlice = 4096;
+constexpr int64_t kBudgetOfSlice = 2048;
 constexpr int kTasksInOneTurn = 16;
 
 }  // namespace
@@ -48,6 +50,8 @@ bool Strand::Turn(const Task& task, int64_t budget) {
 }
 
 void Strand::Drain(bool on_worker) {
+  // Another device is being served too. Its threads should not wait out our whole time slice.
+  if (!executor_.ServesOnly(this) && on_worker) std::this_thread::yield();
   bool more = on_worker && Turn(nullptr, kBudgetOfSlice);
   for (int turn = 0;; ++turn) {
     // Not before now: Stop may have been called from inside the work.
