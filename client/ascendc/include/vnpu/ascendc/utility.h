@@ -48,11 +48,17 @@ constexpr uint32_t DivCeil(uint32_t a, uint32_t b) {
   return b == 0 ? 0 : static_cast<uint32_t>((uint64_t{a} + b - 1) / b);
 }
 template <typename = void>
-constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
+constexpr uint32_t Ceil(uint32_t a, uint32_t b) {
+  return DivCeil(a, b);
+}
 template <typename = void>
-constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
+constexpr uint32_t AlignUp(uint32_t a, uint32_t b) {
+  return DivCeil(a, b) * b;
+}
 template <typename = void>
-constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b == 0 ? 0 : (a + b - 1) / b; }
+constexpr int32_t CeilDivision(int32_t a, int32_t b) {
+  return b == 0 ? 0 : (a + b - 1) / b;
+}
 
 constexpr float ToFloat(bfloat16_t value) { return value; }
 constexpr bfloat16_t ToBfloat16(float value) { return value; }
