@@ -1,6 +1,7 @@
 # find_package(vnpu) reads this. docs/installation.md lists the targets.
 
 include(CMakeFindDependencyMacro)
+find_dependency(ZLIB)
 find_dependency(Threads)
 find_dependency(Protobuf)
 find_dependency(gRPC CONFIG)

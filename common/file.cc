@@ -1,10 +1,12 @@
 #include "common/file.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 
 #include "vnpu/error.h"
@@ -36,6 +38,18 @@ void WriteFile(const std::string& path, std::string_view content) {
   const File file(std::fopen(path.c_str(), "wb"), std::fclose);
   if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
       std::fflush(file.get()) != 0) {
+    Fail("write", path);
+  }
+}
+
+void CheckWritable(const std::string& path) {
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    errno = EISDIR;
+    Fail("write", path);
+  }
+  if (access(path.c_str(), W_OK) == 0) return;
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  if (errno != ENOENT || access(folder.empty() ? "." : folder.c_str(), W_OK | X_OK) != 0) {
     Fail("write", path);
   }
 }

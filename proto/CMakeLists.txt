@@ -28,6 +28,7 @@ vnpu_generate_library(messages .pb
   vnpu/v1/device.proto
   vnpu/v1/instruction.proto
   vnpu/v1/npu.proto
+  vnpu/v1/recording.proto
   vnpu/v1/report.proto)
 target_link_libraries(vnpu_messages PUBLIC protobuf::libprotobuf)
 

@@ -1,6 +1,7 @@
 add_subdirectory(compute)
 add_subdirectory(check)
 add_subdirectory(device)
+add_subdirectory(record)
 add_subdirectory(view)
 add_subdirectory(rpc)
 add_subdirectory(embed)

@@ -7,6 +7,7 @@ add_executable(vnpu
   metrics.cc
   output.cc
   progress.cc
+  replay.cc
   run.cc
   serve.cc
   status.cc)
@@ -17,7 +18,7 @@ set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS VNPU_VERSION="${PROJECT_VERSION}"
   COMPILE_OPTIONS -O0)  # CLI11 takes long to optimise, and runs once.
 target_link_libraries(vnpu PRIVATE
-  vnpu::cc vnpu::embed vnpu::rpc vnpu::script vnpu::wire vnpu_services
+  vnpu::cc vnpu::embed vnpu::record vnpu::rpc vnpu::script vnpu::view vnpu::wire vnpu_services
   CLI11::CLI11 fmt::fmt prometheus-cpp::pull spdlog::spdlog)
 
 option(VNPU_CC_RUNTIME "With the command, build the library that `vnpu cc` links kernels to" ON)

@@ -36,6 +36,15 @@ struct RunCommand {
 };
 int Run(const RunCommand& command);
 
+struct ReplayCommand {
+  std::string file;
+  bool json = false;
+  RunOptions run;        // For its page and its trace.
+  LaunchOptions launch;  // For its checks and its schedule.
+  Limits limits;
+};
+int Replay(const ReplayCommand& command);
+
 struct StatusCommand {
   ConnectOptions connect;
   std::string device;

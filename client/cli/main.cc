@@ -129,22 +129,27 @@ ConnectOptions ConnectOptionsOrDefault() {
   return options;
 }
 
-void AddLimitFlags(CLI::App& app, Limits& limits) {
+// Those that a replay has too.
+void AddDeviceLimitFlags(CLI::App& app, Limits& limits) {
   app.option_defaults()->group("Limits");
-  AddCount(app, "--max-devices", limits.devices, "Devices");
   AddSize(app, "--max-device-gm", limits.device_gm_bytes, "GM of one device");
   AddSize(app, "--max-total-gm", limits.total_gm_bytes, "GM of all devices");
   AddCount(app, "--max-allocations", limits.allocations, "Allocations on one device");
   AddCount(app, "--max-blocks", limits.blocks, "Blocks of one launch");
   AddCount(app, "--max-cores", limits.cores, "Blocks that run at once");
   AddCount(app, "--max-queue-depth", limits.queue_depth, "Depth of a pipe's queue");
+  AddCount(app, "--max-sites", limits.sites, "Source lines in one launch");
+  AddSize(app, "--max-recording-size", limits.recording_bytes, "One device's recording");
+}
+
+void AddLimitFlags(CLI::App& app, Limits& limits) {
+  AddDeviceLimitFlags(app, limits);
+  AddCount(app, "--max-devices", limits.devices, "Devices");
   AddCount(app, "--max-ranks", limits.ranks, "Ranks of one run");
   AddCount(app, "--max-parked-calls", limits.parked_calls, "Waiting calls on one device");
   AddSize(app, "--max-message-size", limits.message_bytes, "One gRPC message",
           std::numeric_limits<int>::max());
-  AddCount(app, "--max-sites", limits.sites, "Source lines in one launch");
   AddCount(app, "--max-findings", limits.findings, "Findings kept for one launch");
-  AddSize(app, "--max-recording-size", limits.recording_bytes, "One device's recording");
 }
 
 // Each Add*Command defines a subcommand's flags, and returns what runs it once they are parsed.
@@ -253,6 +258,19 @@ Action AddRunCommand(CLI::App& app) {
   };
 }
 
+Action AddReplayCommand(CLI::App& app) {
+  const auto command = std::make_shared<ReplayCommand>();
+  app.add_option("FILE", command->file, "What --record wrote")->required()->type_name("");
+  AddCheckFlags(app);
+  AddOutputFlags(app, command->json);
+  AddDeviceLimitFlags(app, command->limits);
+  return [command] {
+    command->run = RunOptions::FromEnvironment();
+    command->launch = LaunchOptions::FromEnvironment();
+    return Replay(*command);
+  };
+}
+
 Action AddStatusCommand(CLI::App& app) {
   const auto command = std::make_shared<StatusCommand>();
   app.add_option("--device", command->device, "Show its pipes, flags and waits")
@@ -298,6 +316,7 @@ int Dispatch(std::vector<std::string> args) {
     actions[subcommand] = define(*subcommand);
   };
   add("run", "Play a script, and report what is wrong with it", AddRunCommand);
+  add("replay", "Play a recording, with no clients and no source", AddReplayCommand);
   add("serve", "Serve devices to other processes and machines", AddServeCommand);
   add("status", "Show a server's devices, or who waits for whom on one", AddStatusCommand);
   add("health", "Exit with 0 if a server is serving; needs no token", AddHealthCommand);

@@ -4,6 +4,7 @@ vnpu_library(client
   device.cc
   device_link.cc
   execute_stream.cc
+  exports.cc
   launch.cc
   options.cc
   pacer.cc

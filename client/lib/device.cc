@@ -8,7 +8,6 @@
 
 #include "client/lib/device_link.h"
 #include "common/chip.h"
-#include "common/file.h"
 #include "common/names.h"
 #include "common/text.h"
 
@@ -89,20 +88,6 @@ std::vector<Role> ShareOf(const LaunchOptions& options, const Topology& topology
   std::ranges::stable_sort(share, {},
                            [&](const Role& role) { return topology.Find(role.kind, role.core); });
   return share;
-}
-
-void Export(DeviceLink& link, v1::ExportRequest::Format format, const std::string& path) {
-  if (path.empty()) return;
-  v1::ExportRequest request;
-  request.set_device(link.options().device);
-  request.set_format(format);
-  std::string document;
-  for (bool complete = false; !complete; request.set_offset(std::ssize(document))) {
-    const auto piece = link.transport().Call<v1::ExportResponse>("Export", request);
-    document += piece.data();
-    complete = piece.data().empty() || std::ssize(document) >= piece.total_bytes();
-  }
-  WriteFile(path, document);
 }
 
 }  // namespace
@@ -226,21 +211,8 @@ Launch Device::CurrentLaunch() {
   return {link_, number, 0, {}};
 }
 
-void Device::Refuse(const std::string& reason) { link_->Leave(reason); }
+void Device::Refuse(const std::string& reason) { link_->Refuse(reason); }
 
-void Device::Close() {
-  const RunOptions& options = link_->options();
-  try {
-    if (options.rank == 0 && !link_->has_left()) {
-      Export(*link_, v1::ExportRequest::RECORDING, options.record_file);
-      Export(*link_, v1::ExportRequest::HTML, options.html_file);
-      Export(*link_, v1::ExportRequest::TRACE, options.trace_file);
-    }
-  } catch (...) {
-    link_->Leave("");
-    throw;
-  }
-  link_->Leave("");
-}
+void Device::Close() { link_->Close(); }
 
 }  // namespace vnpu

@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <map>
 #include <random>
 #include <vector>
 
+#include "client/lib/exports.h"
 #include "common/text.h"
 
 namespace vnpu {
@@ -75,8 +77,7 @@ DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& o
   request.set_device(options.device);
   request.mutable_spec()->set_chip(Printable(options.chip));
   request.mutable_spec()->set_cores(options.cores);
-  request.mutable_spec()->set_record(!options.record_file.empty() || !options.html_file.empty() ||
-                                     !options.trace_file.empty());
+  request.mutable_spec()->set_record(WantsExports(options));
   request.set_rank(options.rank);
   request.set_ranks(options.ranks);
   request.set_fingerprint(Printable(options.fingerprint));
@@ -86,6 +87,13 @@ DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& o
   const auto response = transport_->Call<v1::JoinRunResponse>("JoinRun", request);
   options_.device = response.device();
   member_ = response.member();
+  try {
+    if (options.rank == 0) CheckExports(options);
+  } catch (const Error& error) {
+    // Only a member can tell the other ranks not to wait.
+    Leave(error.what());
+    throw;
+  }
   lease_holders_.insert(member_);
   StartHeartbeat();
 }
@@ -157,15 +165,32 @@ void DeviceLink::Forget(const std::string& client) {
   lease_holders_.erase(client);
 }
 
-bool DeviceLink::has_left() {
-  const std::lock_guard lock(mutex_);
-  return has_left_;
+void DeviceLink::Close() {
+  if (leaving_.exchange(true)) return;
+  try {
+    if (options_.rank == 0) WriteExports(*transport_, options_);
+  } catch (...) {
+    Leave("");
+    throw;
+  }
+  Leave("");
+}
+
+void DeviceLink::Refuse(const std::string& reason) {
+  if (leaving_.exchange(true)) return;
+  try {
+    if (options_.rank == 0) WriteExports(*transport_, options_);
+  } catch (const Error& error) {
+    // The caller is about to report the refusal, which this must not replace.
+    std::fprintf(stderr, "vnpu: %s\n", error.what());
+  }
+  Leave(reason);
 }
 
 void DeviceLink::Leave(const std::string& refusal) {
+  if (member_.empty()) return;
   {
     const std::lock_guard lock(mutex_);
-    if (std::exchange(has_left_, true) || member_.empty()) return;
     lease_holders_.erase(member_);
   }
   v1::LeaveRunRequest request;

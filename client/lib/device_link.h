@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <memory>
@@ -40,11 +41,13 @@ class DeviceLink {
   // Any thread may call these. Attach returns the client, whose lease is renewed until Forget.
   std::string Attach(uint32_t launch, const Role& role);
   void Forget(const std::string& client);
-  // With a `refusal`, the run ends for all ranks. Only the first call counts.
-  void Leave(const std::string& refusal);
-  bool has_left();
+  // Both have rank 0 write its exports, and leave the run. Only the first call counts.
+  // Close throws if an export fails. Refuse ends the run for all ranks.
+  void Close();
+  void Refuse(const std::string& reason);
 
  private:
+  void Leave(const std::string& refusal);
   void StartHeartbeat();
   void Beat();
 
@@ -53,9 +56,10 @@ class DeviceLink {
   std::string member_;  // Empty outside a run.
   uint64_t steps_ = 0;  // Outside a run it starts at random, to differ from other processes'.
 
-  std::mutex mutex_;  // Guards the three below.
+  std::atomic<bool> leaving_ = false;
+
+  std::mutex mutex_;  // Guards the two below.
   std::set<std::string> lease_holders_;
-  bool has_left_ = false;
   bool stopping_ = false;
   std::condition_variable wake_;
   std::thread heartbeat_;

@@ -45,7 +45,7 @@ class FirstFailure {
   void Keep(const std::string& reason) {
     std::call_once(once_, [&] {
       exception_ = std::current_exception();
-      link_.Leave(reason.empty() ? "a client failed" : reason);
+      link_.Refuse(reason.empty() ? "a client failed" : reason);
     });
   }
 

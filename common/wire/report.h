@@ -13,6 +13,7 @@ class Report;
 std::string ToText(const v1::Report& report, bool colour);
 
 // Adds the findings of `from`, folding those of one kind at the same lines.
+// A `redundant-sync` without a fix takes back the advice that `into` has for its lines.
 void MergeReport(v1::Report& into, const v1::Report& from);
 
 }  // namespace vnpu

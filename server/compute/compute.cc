@@ -5,8 +5,35 @@
 #include "server/compute/copy.h"
 #include "server/compute/operands.h"
 #include "server/compute/vector.h"
+#include "vnpu/detail/vector_op.h"
 
 namespace vnpu::compute {
+
+bool ReadsRegisters(const Instruction& in) {
+  const bool selects = in.Is(Kind::kVector, VectorOp::kSelect) &&
+                       (in.operands[1].memory == Memory::kNone ||
+                        static_cast<Selection>(in.mode) == Selection::kRegisterScalar);
+  return selects || in.Is(Kind::kVector, VectorOp::kGetCmpMask) ||
+         in.Is(Kind::kVector, VectorOp::kReadRegister);
+}
+
+bool WritesRegisters(const Instruction& in) {
+  if (in.kind != Kind::kVector) return false;
+  switch (static_cast<VectorOp>(in.op)) {
+    case VectorOp::kCompare:
+    case VectorOp::kCompares:
+      return in.operands[0].memory == Memory::kNone;
+    case VectorOp::kReduceSum:
+    case VectorOp::kReduceMax:
+    case VectorOp::kReduceMin:
+    case VectorOp::kWholeReduceMax:
+    case VectorOp::kWholeReduceMin:
+    case VectorOp::kSetCmpMask:
+      return true;
+    default:
+      return false;
+  }
+}
 
 bool Inspect(const Instruction& instruction, Extents& extents, std::string& why) {
   if (instruction.kind == Kind::kCopy) return InspectCopy(instruction, extents, why);

@@ -49,6 +49,9 @@ struct Registers {
   uint64_t extreme_index = 0;
 };
 
+bool ReadsRegisters(const Instruction& instruction);
+bool WritesRegisters(const Instruction& instruction);
+
 // Fills `extents`, which must come in cleared. If the instruction is illegal, returns false and
 // sets `why` to the field at fault and what is allowed. Vector operands must be in UB.
 bool Inspect(const Instruction& instruction, Extents& extents, std::string& why);

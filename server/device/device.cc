@@ -105,7 +105,7 @@ v1::Report Device::Expect(const v1::ExpectMemoryRequest& request) {
   return report;
 }
 
-LaunchConfig Device::ConfigOf(const v1::LaunchSpec& spec) const {
+LaunchConfig Device::CheckLaunch(const v1::LaunchSpec& spec) const {
   if (launch_ && !launch_->over() && !(launch_->config().open && launch_->idle())) {
     throw FailedPrecondition(
         fmt::format("launch {} is still running; await or end it first", launch_->number()));
@@ -113,10 +113,8 @@ LaunchConfig Device::ConfigOf(const v1::LaunchSpec& spec) const {
   return {spec, chip_, cores_, limits_};
 }
 
-void Device::CheckLaunch(const v1::LaunchSpec& spec) const { ConfigOf(spec); }
-
 v1::StartLaunchResponse Device::StartLaunch(const v1::LaunchSpec& spec) {
-  LaunchConfig config = ConfigOf(spec);
+  LaunchConfig config = CheckLaunch(spec);
   Abort("another launch was started");
   const uint32_t number = launch_ ? launch_->number() + 1 : 1;
   launch_ = std::make_unique<Launch>(number, std::move(config), gm_, limits_, outbox_);

@@ -51,11 +51,14 @@ class Device {
   bool Run(int64_t budget);
 
   Outbox& outbox() { return outbox_; }
+  Launch* launch() { return launch_.get(); }
+  // Gives a new device the GM that `other` has between two launches.
+  void CopyMemory(const Device& other) { gm_.Copy(other.gm_); }
 
   v1::Allocation FindAllocation(const std::string& name) const;
   std::span<const std::byte> Read(uint32_t allocation, int64_t offset, int64_t size) const;
-  // Throws what StartLaunch would.
-  void CheckLaunch(const v1::LaunchSpec& spec) const;
+  // Throws what StartLaunch would, or returns the settings that the launch would have.
+  LaunchConfig CheckLaunch(const v1::LaunchSpec& spec) const;
   // Null before the first.
   const Launch* launch() const { return launch_.get(); }
   // Of the latest launch, once it is over.
@@ -65,7 +68,6 @@ class Device {
 
  private:
   Launch& CurrentLaunch() const;
-  LaunchConfig ConfigOf(const v1::LaunchSpec& spec) const;
   v1::Allocation MessageOf(const Storage& allocation) const;
 
   const Chip& chip_;

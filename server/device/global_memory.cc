@@ -109,6 +109,17 @@ void GlobalMemory::FreeAll() {
   while (!allocations_.empty()) Free(allocations_.begin()->first);
 }
 
+void GlobalMemory::Copy(const GlobalMemory& other) {
+  for (const auto& [id, original] : other.allocations_) {
+    last_id_ = id - 1;
+    Storage& copy =
+        Allocate(original->size(), other.IsNamed(*original) ? original->name : "", false);
+    std::ranges::copy(original->bytes, copy.bytes.begin());
+    copy.initialised = original->initialised;
+  }
+  last_id_ = other.last_id_;
+}
+
 Storage& GlobalMemory::Get(uint32_t id) const {
   Storage* allocation = Find(id);
   if (allocation == nullptr) throw NotFound(fmt::format("there is no allocation {}", id));

@@ -38,6 +38,8 @@ class GlobalMemory {
   Storage& Allocate(int64_t size, const std::string& name, bool initialised);
   void Free(uint32_t id);
   void FreeAll();
+  // Takes on the allocations of `other`, with their ids and bytes. It must have none of its own.
+  void Copy(const GlobalMemory& other);
 
   // Null if there is none.
   Storage* Find(uint32_t id) const {

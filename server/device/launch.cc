@@ -111,10 +111,12 @@ bool Launch::Advance(Core& core) {
     for (size_t i = 0; i < core.clients.size();) {
       Client& client = *core.clients[i];
       const size_t seated = core.clients.size();
-      if (client.feed && IssueFromFeed(machine_, core, client)) {
+      // Whether a held client's last batch has come yet is timing, which a seed must not show.
+      if (client.feed && IssueFromFeed(machine_, core, client) &&
+          (!seeded || client.holder() == nullptr)) {
         Release(core, client, Client::State::kFinished);
       }
-      if (seeded && client.active() && client.holder() == nullptr) return false;
+      if (seeded && awaits_clients_ && client.active() && client.holder() == nullptr) return false;
       if (core.clients.size() == seated) ++i;
     }
     // What one client issues may release another.
@@ -131,8 +133,10 @@ bool Launch::Run(int64_t budget) {
   machine_.budget = budget;
   while (machine_.budget > 0) {
     if (runnable.empty()) {
-      if (seeded && scheduler_.Step()) continue;
-      break;
+      Core* resting = nullptr;
+      if (!seeded || !scheduler_.Step(resting)) break;
+      if (resting != nullptr) WithdrawTries(*resting);
+      continue;
     }
     Core& core = *runnable.front();
     runnable.pop_front();
@@ -160,10 +164,10 @@ bool Launch::Run(int64_t budget) {
   }
   if (seeded && exhausted) return true;
   if (seeded) {
+    if (!runnable.empty()) return false;
     const size_t replies = machine_.outbox.replies.size();
     for (const auto& [number, core] : machine_.cores) WithdrawTries(*core);
     if (machine_.outbox.replies.size() != replies) return true;
-    if (!runnable.empty()) return false;
   }
   if (busy_cores_.empty()) {
     Conclude("the launch is over");

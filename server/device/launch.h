@@ -74,6 +74,10 @@ class Launch {
   // No client is attached and nothing is queued.
   bool idle() const;
   void Observe(Observer* observer) { machine_.observer = observer; }
+  void SetGate(ScalarGate* gate) { machine_.gate = gate; }
+  // For a replay that has no more input: lets a seeded schedule go on although a client is not
+  // held.
+  void StopAwaitingClients() { awaits_clients_ = false; }
 
   void Summarise(v1::DeviceSummary& summary) const;
   void FillState(v1::DeviceState& state) const;
@@ -111,6 +115,7 @@ class Launch {
   uint32_t finished_clients_ = 0;
 
   std::vector<Explanation> stuck_;
+  bool awaits_clients_ = true;
   bool ending_ = false;
   bool stopped_ = false;
   bool over_ = false;

@@ -138,7 +138,7 @@ void Launch::Submit(ClientId id, Batch batch) {
   Core& core = *machine_.cores.at(client.seat.core);
   if (call.try_only) core.tries.push_back(call.ticket);
   // A seeded launch is already waiting at the one core that may issue next.
-  if (!machine_.config.seed) machine_.Wake(core);
+  if (!machine_.config.seed || !awaits_clients_) machine_.Wake(core);
 }
 
 void Launch::SubmitAnonymous(const Role& role, const Instruction& instruction,

@@ -80,6 +80,9 @@ LaunchConfig::LaunchConfig(const v1::LaunchSpec& spec, const Chip& device_chip, 
   if (spec.has_seed() || schedule != Schedule::kEager) seed = spec.seed();
 
   if (open && seed) throw InvalidArgument("a schedule or a seed needs a launch with a roster");
+  if (open && check_redundant) {
+    throw InvalidArgument("the check 'redundant' needs a launch with a roster");
+  }
   if (open && oversubscribed()) {
     throw InvalidArgument(
         fmt::format("blocks is {}, but the blocks of an open launch must all fit, and {} do",

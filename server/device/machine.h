@@ -13,6 +13,7 @@
 #include "server/check/memory_checker.h"
 #include "server/device/core.h"
 #include "server/device/observer.h"
+#include "server/device/scalar_gate.h"
 
 namespace vnpu::device {
 
@@ -74,6 +75,7 @@ struct Machine {
   GlobalMemory& gm;
   Outbox& outbox;
   Observer* observer = nullptr;
+  ScalarGate* gate = nullptr;
 
   check::SiteTable sites;
   check::FindingLog findings;

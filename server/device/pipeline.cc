@@ -1,5 +1,7 @@
 #include "server/device/pipeline.h"
 
+#include <algorithm>
+
 #include "server/device/autosync.h"
 #include "server/device/barriers.h"
 #include "server/device/counters.h"
@@ -178,6 +180,10 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
       ShowAutoSync(*machine.observer, core, work);
     }
   }
+  if (machine.gate != nullptr && in.kind == Kind::kScalar && in.operands[0].memory == Memory::GM &&
+      !machine.gate->Admit(machine, work)) {
+    return false;
+  }
   pipe.started = work.stamp.tick;
   if (lingers) {
     pipe.running.push_back({std::move(work), pipe.clock});
@@ -252,8 +258,16 @@ void StartAll(Machine& machine, Core& core) {
 }
 
 bool MayComplete(const Machine& machine, const Core& core, Pipe pipe, size_t index) {
-  return index == 0 ||
-         (!IsOrdered(machine, core, pipe) && !IsSignal(core[pipe].running[index].work.instruction));
+  if (index == 0) return true;
+  const std::span<const Running> running = core[pipe].running;
+  if (IsOrdered(machine, core, pipe) || IsSignal(running[index].work.instruction)) return false;
+  // The vector registers are no memory, so no race would explain a wrong value in them.
+  const auto uses_registers = [](const Running& each) {
+    return compute::ReadsRegisters(each.work.instruction) ||
+           compute::WritesRegisters(each.work.instruction);
+  };
+  return pipe != Pipe::V || !uses_registers(running[index]) ||
+         std::ranges::none_of(running.first(index), uses_registers);
 }
 
 void Complete(Machine& machine, Core& core, Pipe pipe, size_t index) {

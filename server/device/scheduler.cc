@@ -1,12 +1,22 @@
 #include "server/device/scheduler.h"
 
+#include <algorithm>
+
 #include "server/device/pipeline.h"
 
 namespace vnpu::device {
+namespace {
 
-void Scheduler::Offer(Core& core, Pipe pipe) {
+// One in so many steps of the lazy schedule is a random one. Otherwise a loop that keeps issuing
+// could hold back for ever the older work that it waits for.
+constexpr uint64_t kLazySteps = 256;
+
+bool IsTrying(const Client* client) { return client->awaited != 0 && client->tries_only; }
+
+}  // namespace
+
+void Scheduler::Offer(Core& core, Pipe pipe, bool lazy) {
   const PipeState& state = core[pipe];
-  const bool lazy = machine_.config.schedule == Schedule::kLazy;
   if (!state.queue.empty() && !state.blocked) {
     // A polling loop could start instructions for ever, and keep what it waits for from completing.
     const Instruction& next = state.queue.front().instruction;
@@ -22,12 +32,19 @@ void Scheduler::Offer(Core& core, Pipe pipe) {
   }
 }
 
-bool Scheduler::Step() {
+bool Scheduler::Step(Core*& resting) {
+  const bool lazy = machine_.config.schedule == Schedule::kLazy && (steps_ + 1) % kLazySteps != 0;
   choices_.clear();
   last_resorts_.clear();
   for (const auto& [number, core] : machine_.cores) {
     if (core->done) continue;
-    for (const Pipe pipe : kPipes) Offer(*core, pipe);
+    const size_t offered = choices_.size() + last_resorts_.size();
+    for (const Pipe pipe : kPipes) Offer(*core, pipe, lazy);
+    if (!core->tries.empty() && choices_.size() + last_resorts_.size() == offered &&
+        std::ranges::any_of(core->clients, IsTrying)) {
+      resting = core.get();
+      return true;
+    }
   }
   for (std::vector<Choice>* choices : {&choices_, &last_resorts_}) {
     while (!choices->empty()) {
@@ -42,6 +59,7 @@ bool Scheduler::Step() {
         if (machine_.runnable.empty()) continue;
         return true;
       }
+      ++steps_;
       machine_.Wake(*core);
       return true;
     }

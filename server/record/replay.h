@@ -47,13 +47,12 @@ struct ReplayOptions {
 // Replays what the recording holds when this is made; it may grow meanwhile.
 class Replay {
  public:
-  // Throws InvalidArgument if an option is illegal.
   Replay(std::shared_ptr<const v1::Recording> recording, ReplayOptions options,
          Watcher* watcher = nullptr);
   ~Replay();
 
   // Does about `budget` instructions' worth of work, and returns true if there is more to do.
-  // Throws InvalidArgument if no device can have made the recording, or ResourceExhausted.
+  // Like the constructor, throws the device's error for an entry or an option that it refuses.
   bool Step(int64_t budget);
   // Does all the steps.
   const v1::Report& Finish();

@@ -3,6 +3,7 @@ vnpu_library(rpc
   context.cc
   directory.cc
   executor.cc
+  exports.cc
   front_end.cc
   grpc_calls.cc
   retries.cc
@@ -15,5 +16,5 @@ vnpu_library(rpc
 set_source_files_properties(directory.cc PROPERTIES
                             COMPILE_DEFINITIONS VNPU_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vnpu_rpc PUBLIC vnpu_common
-                      PRIVATE vnpu_device vnpu_services gRPC::grpc++_reflection Boost::headers
+                      PRIVATE vnpu_record vnpu_view vnpu_services gRPC::grpc++_reflection Boost::headers
                               fmt::fmt spdlog::spdlog Threads::Threads)

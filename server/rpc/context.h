@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/device/device.h"
+#include "server/record/recording_device.h"
 #include "server/rpc/call.h"
 #include "server/rpc/lease.h"
 #include "server/rpc/server.h"
@@ -52,7 +52,7 @@ class DeviceContext {
 
   ServerContext& server;
   const std::string name;
-  device::Device device;
+  record::RecordingDevice device;
   std::shared_ptr<Strand> strand;
 
  private:

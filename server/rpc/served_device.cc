@@ -158,14 +158,14 @@ bool ServedDevice::Work(int64_t budget) {
       if (no_progress_) no_progress_->Renew();
       if (idle_) idle_->Renew();
     }
-    if (launch->over() && !reports_.contains(launch->number())) {
+    if (context_.device.HasReport() && !reports_.contains(launch->number())) {
       PublishReport();
       if (reopens_as_) Start(v1::LaunchSpec(*reopens_as_));
       more = true;
     }
   }
   if (run_ && run_->over()) Retire(Aborted("the run is over"));
-  return more;
+  return exports_.Work(budget) || more;
 }
 
 void ServedDevice::PublishReport() {
@@ -213,6 +213,7 @@ void ServedDevice::Retire(const Error& error) {
   if (std::exchange(retired_, true)) return;
   directory_.Remove(*this);
   sessions_.EndAll(error);
+  exports_.FailAll(error);
   if (run_) run_->FailAll(error);
   for (const Parked& waiter : std::exchange(report_waiters_, {})) waiter.call->Fail(error);
   run_.reset();
@@ -276,9 +277,7 @@ void ServedDevice::Delete(const CallPtr& call) {
   ReplyDone(call);
 }
 
-void ServedDevice::Export(const CallPtr& /*call*/) {
-  throw FailedPrecondition(fmt::format("device '{}' is not being recorded", name()));
-}
+void ServedDevice::Export(const CallPtr& call) { exports_.Handle(call); }
 
 void ServedDevice::Join(const CallPtr& call) {
   if (!run_) {

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "server/rpc/context.h"
+#include "server/rpc/exports.h"
 #include "server/rpc/retries.h"
 #include "server/rpc/run.h"
 #include "server/rpc/sessions.h"
@@ -103,6 +104,7 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
   const bool permanent_;
   Sessions sessions_{context_};
   Retries retries_;
+  Exports exports_{context_};
   std::optional<Run> run_;
   std::list<Parked> next_run_;
   std::optional<Lease> idle_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -64,7 +65,11 @@ void AddToVerdict(const Report& report) {
   if (report.HasErrors()) Earn(ExitStatus::kFinding);
   const size_t known = AllFindings().findings().size();
   AllFindings().Merge(report);
-  if (AllFindings().findings().size() == known) return;
+  // Advice that is taken back, which has no fix, is news even if other advice takes its place.
+  const bool retracts = std::ranges::any_of(report.findings(), [](const Finding& finding) {
+    return finding.kind == "redundant-sync" && finding.fix.empty();
+  });
+  if (AllFindings().findings().size() == known && !retracts) return;
   PrintToStderr(report.Text(UseColour()));
   // The host may well abort over wrong results before it exits.
   const char* path = std::getenv("VNPU_REPORT");

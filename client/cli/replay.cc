@@ -1,0 +1,47 @@
+#include "server/record/replay.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "client/cli/commands.h"
+#include "client/cli/output.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "server/check/allow.h"
+#include "server/record/file.h"
+#include "server/view/rendering.h"
+#include "vnpu/v1/report.pb.h"
+
+namespace vnpu::cli {
+
+int Replay(const ReplayCommand& command) {
+  // A bad rule is not the file's fault.
+  check::AllowList allow;
+  for (const std::string& rule : command.launch.allow) allow.Add(rule);
+  std::map<view::Format, std::string> views = {{view::Format::kPage, command.run.html_file},
+                                               {view::Format::kTrace, command.run.trace_file}};
+  std::erase_if(views, [](const auto& view) { return view.second.empty(); });
+  for (const auto& [format, path] : views) CheckWritable(path);
+
+  const std::string name = Printable(command.file);
+  const auto recording = record::ReadRecording(command.file);
+  const record::ReplayOptions options{.allow = command.launch.allow,
+                                      .checks = command.launch.checks,
+                                      .schedule = command.launch.schedule,
+                                      .seed = command.launch.seed,
+                                      .limits = command.limits};
+  Report report;
+  try {
+    report = Report(record::Replay(recording, options).Finish());
+  } catch (const Error& error) {
+    throw InvalidArgument(fmt::format("{} cannot be replayed: {}", name, error.what()));
+  }
+  const int status = Publish(report, name, command.json);
+  for (const auto& [format, path] : views) {
+    WriteFile(path, view::Rendering(recording, options, format).Finish());
+  }
+  return status;
+}
+
+}  // namespace vnpu::cli

@@ -1,0 +1,84 @@
+// `--check redundant`: which hand-written flags and barriers a launch can do without.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/record/launch_player.h"
+#include "server/record/sync_lines.h"
+
+namespace vnpu::record {
+
+// Tries one group of lines after another, each in a replay of the launch with all advice so far.
+class RedundancyCheck {
+ public:
+  // Comes just before the launch starts on `device`, and keeps a copy of its GM.
+  // `limits` and `lines` must outlive it.
+  RedundancyCheck(const device::Device& device, const Limits& limits, SyncLines& lines);
+
+  // Once the launch is over, one of these two.
+  void Begin(std::shared_ptr<const v1::Recording> recording, LaunchEntries entries,
+             const device::Launch& launch);
+  void GiveUp(const std::string& why, const device::Launch& launch);
+
+  // Does about `budget` instructions' worth of work, and returns true if there is more to do.
+  bool Step(int64_t budget);
+  // Once there is no more to do.
+  void AddAdvice(v1::Report& report) const;
+
+ private:
+  // Lines that go or stay together.
+  using Group = std::vector<int>;
+  // A kind of finding, with its lines.
+  using Symptom = std::pair<std::string, std::set<std::pair<std::string, uint32_t>>>;
+
+  struct Trial {
+    Trial(const RedundancyCheck& check, Edits edits);
+
+    std::atomic<int64_t> gm_bytes = 0;
+    device::Device device;
+    std::optional<LaunchPlayer> player;
+  };
+
+  static Symptom SymptomOf(const v1::Finding& finding);
+
+  void FormGroups();
+  void JudgeBaseline(const v1::Report& report);
+  void JudgeTrial(const v1::Report& report);
+  void ProposeNarrower(const v1::Report& report);
+  void OpenNextGroup();
+  void Accept();
+  void Keep();
+  Edits EditsWith(const Replacement& replacement) const;
+  std::vector<const SyncLine*> LinesOf(const Group& group) const;
+  void Add(v1::Finding finding);
+
+  const Limits& limits_;
+  SyncLines& lines_;
+  std::atomic<int64_t> gm_bytes_ = 0;
+  std::optional<device::Device> start_;  // Has the launch's starting GM, unless that is too large.
+
+  std::shared_ptr<const v1::Recording> recording_;
+  std::optional<LaunchEntries> entries_;
+  std::optional<device::LaunchConfig> config_;
+  std::optional<SyncSurvey> survey_;
+  uint32_t launch_ = 0;
+
+  enum class Phase : uint8_t { kSurvey, kBaseline, kTrials, kDone };
+  Phase phase_ = Phase::kSurvey;
+  bool has_errors_ = false;
+  std::set<Symptom> baseline_;
+  std::deque<Group> groups_;           // Still to be decided; the first is being tried.
+  std::deque<Replacement> proposals_;  // Likewise, for the first group.
+  std::optional<Trial> trial_;
+  Edits accepted_;
+  v1::Report advice_;
+};
+
+}  // namespace vnpu::record

@@ -1,0 +1,87 @@
+#include "server/rpc/exports.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/record/file.h"
+#include "server/view/rendering.h"
+
+namespace vnpu::rpc {
+namespace {
+
+constexpr int64_t kMaxPieceBytes = 1 << 20;
+
+}  // namespace
+
+Exports::Job Exports::JobFor(v1::ExportRequest::Format format) const {
+  const auto recording = context_.device.Recording();
+  if (format == v1::ExportRequest::RECORDING) {
+    return [writer = record::FileWriter(recording)](int64_t budget) mutable {
+      return writer.Step(budget) ? std::nullopt : std::optional(writer.Take());
+    };
+  }
+  if (format != v1::ExportRequest::HTML && format != v1::ExportRequest::TRACE) {
+    throw InvalidArgument("format must be RECORDING, HTML or TRACE");
+  }
+  const auto rendering = std::make_shared<view::Rendering>(
+      recording, record::ReplayOptions{.limits = context_.server.options.limits},
+      format == v1::ExportRequest::HTML ? view::Format::kPage : view::Format::kTrace);
+  return [rendering](int64_t budget) {
+    return rendering->Step(budget) ? std::nullopt : std::optional(rendering->Finish());
+  };
+}
+
+void Exports::Handle(const CallPtr& call) {
+  const auto& request = call->As<v1::ExportRequest>();
+  if (request.offset() != 0) {
+    if (!document_ || request.format() != format_) {
+      throw FailedPrecondition("that document is not being exported; start with offset 0");
+    }
+    return ReplyFrom(request.offset(), *call);
+  }
+  Waiter waiter{context_.Park(), call};
+  if (!job_ || request.format() != format_) {
+    Job job = JobFor(request.format());
+    FailAll(Aborted("an export in another format has taken this one's place"));
+    job_ = std::move(job);
+    format_ = request.format();
+  }
+  waiters_.push_back(std::move(waiter));
+  context_.OnCancel(*call, [this, cancelled = std::weak_ptr(call)] {
+    waiters_.remove_if([gone = cancelled.lock()](const Waiter& each) { return each.call == gone; });
+    if (waiters_.empty()) job_ = nullptr;
+  });
+}
+
+bool Exports::Work(int64_t budget) {
+  if (!job_) return false;
+  if (budget < record::kLeastBudgetOfLongWork) return true;
+  if (const auto error = ErrorFrom([&] { document_ = job_(budget); })) FailAll(*error);
+  if (!document_) return job_ != nullptr;
+  job_ = nullptr;
+  for (const Waiter& waiter : std::exchange(waiters_, {})) ReplyFrom(0, *waiter.call);
+  return false;
+}
+
+void Exports::FailAll(const Error& error) {
+  job_ = nullptr;
+  document_.reset();
+  for (const Waiter& waiter : std::exchange(waiters_, {})) waiter.call->Fail(error);
+}
+
+void Exports::ReplyFrom(int64_t offset, Call& call) const {
+  const std::string& document = document_.value();
+  if (offset < 0 || offset > std::ssize(document)) {
+    throw InvalidArgument(
+        fmt::format("offset is {}; the document has {} bytes", offset, document.size()));
+  }
+  const int64_t piece =
+      std::clamp<int64_t>(context_.server.options.limits.message_bytes / 2, 1, kMaxPieceBytes);
+  v1::ExportResponse response;
+  response.set_data(document.substr(offset, piece));
+  response.set_total_bytes(std::ssize(document));
+  call.Reply(response);
+}
+
+}  // namespace vnpu::rpc

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <optional>
+#include <string>
+
+#include "server/rpc/context.h"
+
+namespace vnpu::rpc {
+
+// Renders a device's recording, or a view of it, in slices, and hands it out in pieces.
+// It holds one document at a time. Only for use on the device's strand.
+class Exports {
+ public:
+  explicit Exports(DeviceContext& context) : context_(context) {}
+
+  // Throws the status of a call that it refuses.
+  void Handle(const CallPtr& call);
+  // Does about `budget` of work, and returns whether there is more.
+  bool Work(int64_t budget);
+  void FailAll(const Error& error);
+
+ private:
+  // Does about `budget` of work, and returns the document after the last of it.
+  using Job = std::function<std::optional<std::string>(int64_t budget)>;
+  struct Waiter {
+    DeviceContext::Parking parking;
+    CallPtr call;
+  };
+
+  Job JobFor(v1::ExportRequest::Format format) const;
+  void ReplyFrom(int64_t offset, Call& call) const;
+
+  DeviceContext& context_;
+  v1::ExportRequest::Format format_ = {};
+  Job job_;
+  std::list<Waiter> waiters_;
+  std::optional<std::string> document_;
+};
+
+}  // namespace vnpu::rpc
