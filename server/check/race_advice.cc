@@ -36,6 +36,11 @@ const Entry* Latest(const RecentSync& recent, const SiteTable& sites, Matches ma
   return latest;
 }
 
+bool OnlySyncBetween(const RecentSync& recent, Tick from, Tick to) {
+  const auto inside = [&](const Entry& entry) { return entry.tick > from && entry.tick < to; };
+  return from + std::ranges::count_if(recent.entries(), inside) + 1 == to;
+}
+
 }  // namespace
 
 std::string RaceAdvisor::NearMiss(const Stamp& first, const Stamp& second,
@@ -47,10 +52,18 @@ std::string RaceAdvisor::NearMiss(const Stamp& first, const Stamp& second,
   const auto joins = [](const Entry& e, Pipe source, Pipe destination) {
     return e.what == kSet && SourceOf(e.event) == source && DestinationOf(e.event) == destination;
   };
-  const auto is_waited_for_between = [&](const Entry& set) {
-    return nullptr != latest([&](const Entry& e) {
-             return e.what == kWait && e.event == set.event && e.id == set.id && between(e);
-           });
+  const auto wait_between = [&](const Entry& set) {
+    return latest([&](const Entry& e) {
+      return e.what == kWait && e.event == set.event && e.id == set.id && between(e);
+    });
+  };
+  // A pair with other work on both sides of it has a job of its own, and is no near miss.
+  const auto follows_first = [&](const Entry& set) {
+    return OnlySyncBetween(recent, first.tick, set.tick);
+  };
+  const auto precedes_second = [&](const Entry& set) {
+    const Entry* wait = wait_between(set);
+    return wait != nullptr && OnlySyncBetween(recent, wait->tick, second.tick);
   };
   const auto name = [&](const Entry& set) {
     return fmt::format("SetFlag {} {}{}", Name(set.event), set.id,
@@ -67,17 +80,20 @@ std::string RaceAdvisor::NearMiss(const Stamp& first, const Stamp& second,
   }
   if (const Entry* set = latest([&](const Entry& e) {
         return joins(e, from, to) && e.tick < first.tick &&
-               (first.tick - e.tick <= kJustBefore || is_waited_for_between(e));
+               (first.tick - e.tick <= kJustBefore || wait_between(e) != nullptr);
       })) {
     return fmt::format("{} is set too early: it stands before {}", name(*set),
                        sites_.Position(first.site, second.site));
   }
-  if (const Entry* set = latest([&](const Entry& e) { return joins(e, to, from) && between(e); })) {
+  if (const Entry* set = latest([&](const Entry& e) {
+        return joins(e, to, from) && between(e) && (follows_first(e) || precedes_second(e));
+      })) {
     return fmt::format("{} is reversed: it makes {} wait for {}", name(*set), Name(from), Name(to));
   }
   if (const Entry* set = latest([&](const Entry& e) {
-        return e.what == kSet && between(e) && is_waited_for_between(e) &&
-               (SourceOf(e.event) == from || DestinationOf(e.event) == to);
+        return e.what == kSet && between(e) &&
+               ((SourceOf(e.event) == from && precedes_second(e)) ||
+                (DestinationOf(e.event) == to && follows_first(e)));
       })) {
     return fmt::format("{} is on the wrong pipe: it makes {} wait for {}", name(*set),
                        Name(DestinationOf(set->event)), Name(SourceOf(set->event)));
@@ -177,7 +193,8 @@ void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& dia
                                   verb(race.second), race.range, one_pipe ? "earlier work of " : "",
                                   who(race.first), Writes(race.first.mode) ? "writing" : "reading");
   if (race.same_bytes) {
-    diagnosis.message += "\nboth sides wrote the same bytes, so the result did not depend on it";
+    diagnosis.message +=
+        "\nboth sides wrote the same bytes, value for value, so this data hides it";
   }
   if (!race.near_miss.empty()) diagnosis.message += "\nnear miss: " + race.near_miss;
   if (race.both_ways) {
@@ -185,7 +202,12 @@ void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& dia
   }
   diagnosis.hazard = HazardOf(race);
   diagnosis.range = race.range;
-  diagnosis.sites = {{race.first, fmt::format("{} {} it here", who(race.first), verb(race.first))},
+  const Site& first = sites_[race.first.site];
+  const Site& second = sites_[race.second.site];
+  const bool comes_round = one_core && race.first.in_program_order && first.known() &&
+                           first.file == second.file && first.line >= second.line;
+  diagnosis.sites = {{race.first, fmt::format("{} {} it here{}", who(race.first), verb(race.first),
+                                              comes_round ? ", on an earlier pass" : "")},
                      {race.second}};
   diagnosis.fix = one_core ? FixOnOneCore(race, used) : FixAcrossCores(race, used);
 }

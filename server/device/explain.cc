@@ -277,8 +277,9 @@ std::string ShortName(const Machine& machine, Seat seat) {
   return seat.pipe == Pipe::kNone ? core : fmt::format("{} {}", core, Name(seat.pipe));
 }
 
-// "aiv0 V -> aiv0 MTE2 -> aiv0 V", or nothing if following the waits leads to no cycle.
-std::string CycleOf(const Machine& machine, const std::vector<Explanation>& waits) {
+// The cycle that following the first wait leads to, or nothing.
+std::vector<Seat> CycleOf(const std::vector<Explanation>& waits) {
+  if (waits.empty()) return {};
   std::map<Seat, const Explanation*> by_seat;
   for (const Explanation& wait : waits) by_seat.emplace(wait.seat, &wait);
   std::vector<Seat> path;
@@ -287,16 +288,39 @@ std::string CycleOf(const Machine& machine, const std::vector<Explanation>& wait
     path.push_back(seat);
     const std::vector<Seat>& parties = by_seat.at(seat)->parties;
     const auto next = std::ranges::find_if(parties, [&](Seat s) { return by_seat.contains(s); });
-    if (next == parties.end()) return "";
+    if (next == parties.end()) return {};
     seat = *next;
   }
   path.erase(path.begin(), std::ranges::find(path, seat));
-  if (path.size() < 2) return "";
-  std::string cycle;
-  for (size_t i = 0; i < std::min(path.size(), kCycleSteps); ++i) {
-    cycle += ShortName(machine, path[i]) + " -> ";
+  if (path.size() < 2) return {};
+  return path;
+}
+
+// "aiv0 V -> aiv0 MTE2 -> aiv0 V"
+std::string CycleText(const Machine& machine, const std::vector<Seat>& cycle) {
+  const auto name = [&](Seat step) {
+    const bool is_issuer = step.pipe == Pipe::S && machine.cores.at(step.core)->has_issuer;
+    return ShortName(machine, is_issuer ? Seat{step.core} : step);
+  };
+  std::string text;
+  for (size_t i = 0; i < std::min(cycle.size(), kCycleSteps); ++i) text += name(cycle[i]) + " -> ";
+  return text + (cycle.size() > kCycleSteps ? "... -> " : "") + name(cycle[0]);
+}
+
+// The cure for a flag's first Wait, if all that is wrong may be that its Set comes later.
+std::string PrimingFix(const Machine& machine, const Explanation& wait) {
+  const Core& core = *machine.cores.at(wait.seat.core);
+  const Instruction& in = core[wait.seat.pipe].queue.front().instruction;
+  if (!in.Is(Kind::kFlag, SyncOp::kWait) || !wait.stamp.in_program_order) return "";
+  for (const Flag& flag : core.flags) {
+    if (flag.event != in.event || flag.id != in.id) continue;
+    if (flag.last_wait.tick != 0 || flag.last_set.tick < wait.stamp.tick) break;
+    return fmt::format(
+        "if this WaitFlag heads a loop, put SetFlag {0} {1} before the loop and WaitFlag {0} {1} "
+        "after it",
+        Name(in.event), in.id);
   }
-  return cycle + (path.size() > kCycleSteps ? "... -> " : "") + ShortName(machine, seat);
+  return "";
 }
 
 }  // namespace
@@ -327,8 +351,16 @@ check::Diagnosis Diagnose(const Machine& machine, FindingKind kind, std::string 
   std::ranges::sort(waits, {}, [&](const Explanation& wait) {
     const bool is_root = std::ranges::none_of(
         wait.parties, [&](Seat party) { return party != wait.seat && waiting.contains(party); });
-    return std::tuple(wait.near_miss.empty(), !is_root, wait.seat);
+    return std::tuple(wait.near_miss.empty(), !is_root, wait.seat.core,
+                      wait.stamp.in_program_order ? wait.stamp.tick : 0, wait.seat);
   });
+
+  const std::vector<Seat> cycle = CycleOf(waits);
+  if (!cycle.empty() && waits[0].near_miss.empty()) {
+    // Those who only wait behind the cycle are not its cause.
+    const auto on_cycle = std::ranges::find(waits, cycle[0], &Explanation::seat);
+    std::rotate(waits.begin(), on_cycle, on_cycle + 1);
+  }
 
   check::Diagnosis diagnosis{.kind = kind, .message = std::move(headline)};
   for (const Explanation& wait : waits) {
@@ -339,8 +371,9 @@ check::Diagnosis Diagnose(const Machine& machine, FindingKind kind, std::string 
   if (waits.empty()) return diagnosis;
   if (!diagnosis.message.empty()) diagnosis.message += '\n';
   diagnosis.message += std::exchange(diagnosis.sites[0].note, "");
-  if (const std::string cycle = CycleOf(machine, waits); !cycle.empty()) {
-    diagnosis.message += "\ncycle: " + cycle;
+  if (!cycle.empty()) {
+    diagnosis.message += "\ncycle: " + CycleText(machine, cycle);
+    diagnosis.fix = PrimingFix(machine, waits[0]);
   }
   std::set<std::string> near_misses;
   for (const Explanation& wait : waits) {

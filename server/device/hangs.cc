@@ -16,7 +16,8 @@ using Node = WaitGraph::Node;
 
 class HangFinder {
  public:
-  HangFinder(const Machine& machine, WaitGraph& graph) : machine_(machine), graph_(graph) {}
+  HangFinder(const Machine& machine, bool open, WaitGraph& graph)
+      : machine_(machine), open_(open), graph_(graph) {}
 
   Hangs Run() {
     graph_.Clear();
@@ -74,7 +75,7 @@ class HangFinder {
   }
 
   Node CanIssue(const Core& core, const Client* client) const {
-    if (client == nullptr) return machine_.config.open ? WaitGraph::kFree : WaitGraph::kNever;
+    if (client == nullptr) return open_ ? WaitGraph::kFree : WaitGraph::kNever;
     if (!client->active()) return WaitGraph::kNever;
     const PipeState* holder = client->holder();
     if (holder == nullptr || (client->awaited != 0 && client->tries_only)) return WaitGraph::kFree;
@@ -140,7 +141,7 @@ class HangFinder {
       const PipeState& issuer = (*other)[Pipe::S];
       if (IsAt(machine_, *other, sync_all)) {
         AddBarrier(all, *other, issuer.queue.front());
-      } else if (other->has_issuer || machine_.config.open) {
+      } else if (other->has_issuer || open_) {
         graph_.Need(all, CanIssue(*other, issuer.client));
       } else {
         graph_.Need(all, WaitGraph::kNever);
@@ -170,6 +171,7 @@ class HangFinder {
   }
 
   const Machine& machine_;
+  const bool open_;
   WaitGraph& graph_;
   Node anyone_ = WaitGraph::kNever;  // That anything at all can still be issued or run.
   std::map<int, std::array<Node, check::kLanes>> next_;
@@ -179,13 +181,13 @@ class HangFinder {
 
 // Spares most blocking calls the graph: nothing waits, or only issuers wait for slots that another
 // issuer can still write.
-bool IsPlainlyAlive(const Machine& machine) {
+bool IsPlainlyAlive(const Machine& machine, bool open) {
   bool waits = false;
   bool can_issue = false;
   for (const auto& [number, core] : machine.cores) {
     const PipeState& issuer = (*core)[Pipe::S];
     if (core->queued == 0) {
-      can_issue |= issuer.client != nullptr ? issuer.client->active() : machine.config.open;
+      can_issue |= issuer.client != nullptr ? issuer.client->active() : open;
       continue;
     }
     waits = true;
@@ -198,9 +200,9 @@ bool IsPlainlyAlive(const Machine& machine) {
 
 }  // namespace
 
-Hangs FindHangs(const Machine& machine, check::WaitGraph& graph) {
-  if (IsPlainlyAlive(machine)) return {};
-  return HangFinder(machine, graph).Run();
+Hangs FindHangs(const Machine& machine, bool open, check::WaitGraph& graph) {
+  if (IsPlainlyAlive(machine, open)) return {};
+  return HangFinder(machine, open, graph).Run();
 }
 
 }  // namespace vnpu::device

@@ -15,7 +15,8 @@ struct Hangs {
 
 // Finds the waits that nobody can still satisfy. Cores that are runnable count as able to go on;
 // on all others, the next instruction of every pipe must have been tried. `graph` is scratch.
-Hangs FindHangs(const Machine& machine, check::WaitGraph& graph);
+// `open`: someone may still take an empty seat.
+Hangs FindHangs(const Machine& machine, bool open, check::WaitGraph& graph);
 
 // Whether the pipe has an instruction, queued or running, that `matches`.
 template <typename Matches>

@@ -11,6 +11,7 @@
 #include "server/device/feed.h"
 #include "server/device/flags.h"
 #include "server/device/hangs.h"
+#include "server/device/near_misses.h"
 #include "server/device/pipeline.h"
 #include "server/device/slots.h"
 #include "vnpu/v1/report.pb.h"
@@ -181,7 +182,8 @@ bool Launch::Run(int64_t budget) {
 }
 
 void Launch::HandleHangs() {
-  const Hangs hangs = FindHangs(machine_, graph_);
+  const bool goes_on = machine_.config.open && !ending_;
+  const Hangs hangs = FindHangs(machine_, goes_on, graph_);
   const auto pipe_at = [&](Seat seat) -> PipeState& {
     return (*machine_.cores.at(seat.core))[seat.pipe];
   };
@@ -190,7 +192,7 @@ void Launch::HandleHangs() {
   for (const Seat seat : hangs.pipes) {
     if (!pipe_at(seat).stuck) found.push_back(Explain(machine_, seat));
   }
-  if (machine_.config.open && !ending_) {
+  if (goes_on) {
     if (found.empty()) return;
     machine_.findings.Add(Diagnose(machine_, FindingKind::kDeadlock, "", found));
     std::vector<std::pair<Client*, std::string>> posters;
@@ -271,6 +273,14 @@ void Launch::Conclude(const std::string& epitaph) {
   over_ = true;
   epitaph_ = epitaph;
   if (!stuck_.empty()) {
+    // Other cores have run on since each wait stuck, and may have set what it was meant for.
+    for (Explanation& wait : stuck_) {
+      const Kind kind =
+          (*machine_.cores.at(wait.seat.core))[wait.seat.pipe].queue[0].instruction.kind;
+      const Explanation now = Explain(machine_, wait.seat);
+      if (kind == Kind::kSlot || kind == Kind::kCounter) wait = now;
+      wait.near_miss = now.near_miss;
+    }
     check::Diagnosis deadlock = Diagnose(machine_, FindingKind::kDeadlock, "", stuck_);
     deadlock.severity = check::Severity::kStop;
     if (!std::exchange(stopped_, true)) epitaph_ = "the launch was stopped: " + Headline(deadlock);
@@ -296,6 +306,10 @@ void Launch::Conclude(const std::string& epitaph) {
     // Earlier waves have reported theirs, but a stopped launch leaves flags up as a matter of
     // course.
     if (stopped_ && diagnosis.kind == FindingKind::kUnconsumedFlag) diagnosis.count = 0;
+    if (stopped_ || diagnosis.kind != FindingKind::kRace) continue;
+    const std::string near_miss =
+        RaceNearMiss(machine_, diagnosis.sites[0].stamp, diagnosis.sites[1].stamp);
+    if (!near_miss.empty()) diagnosis.message += "\nnear miss: " + near_miss;
   }
   machine_.runnable.clear();
   machine_.slot_waiters.clear();

@@ -121,7 +121,7 @@ void Launch::Halt(Client& client, Client::State state, const std::string& messag
   Core& core = *machine_.cores.at(client.seat.core);
   DropFeed(machine_, client, message);
   for (const Pipe pipe : kPipes) {
-    while (machine_.config.open && Drives(client, pipe) && !core[pipe].queue.empty()) {
+    while (machine_.config.open && !ending_ && Drives(client, pipe) && !core[pipe].queue.empty()) {
       Unqueue(machine_, core, pipe, core[pipe].queue.size() - 1, ErrorCode::kAborted, message);
     }
   }

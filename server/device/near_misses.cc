@@ -75,4 +75,17 @@ std::string CounterNearMiss(const Machine& machine, const Core& core, const Work
   return "";
 }
 
+std::string RaceNearMiss(const Machine& machine, const Stamp& first, const Stamp& second) {
+  if (first.core == second.core) return "";
+  for (const auto& [place, slot] : machine.slots) {
+    if (slot.changes.empty() || slot.changes.back().op != SlotOp::kIBSet) continue;
+    const Stamp& set = slot.last_set;
+    const bool comparable = set.in_program_order || set.lane == first.lane;
+    if (set.core != first.core || !comparable || set.tick <= first.tick) continue;
+    return fmt::format("no IBWait takes the IBSet{} (blockIdx {}, eventID {})",
+                       machine.sites.At(set.site, second.site), slot.block_idx, slot.event_id);
+  }
+  return "";
+}
+
 }  // namespace vnpu::device

@@ -117,6 +117,10 @@ class SlotStep {
     return *last_slot_;
   }
 
+  std::string ClientOf(const Stamp& call) const {
+    return machine_.NameOf({call.core, call.in_program_order ? Pipe::kNone : call.lane});
+  }
+
   void Start() { start_ = BehindBarrier(core_, work_); }
 
   // The closing barrier; returns the clock of what follows.
@@ -218,9 +222,8 @@ class SlotStep {
                                                    both, range_.begin)) {
       found->range = workspace_.Describe(range_);
       found->message = fmt::format(
-          "{} and {} may be in {} at the same time; on the hardware {}",
-          machine_.NameOf({both[0].core, both[0].lane}),
-          machine_.NameOf({both[1].core, both[1].lane}), Describe(in_),
+          "{} and {} may be in {} at the same time; on the hardware {}", ClientOf(both[0]),
+          ClientOf(both[1]), Describe(in_),
           op_ == SlotOp::kIBSet ? "their signals can merge into one" : "both can take one signal");
       found->sites[0].note = "the other is here";
       found->fix = "give each pair of setter and waiter a blockIdx and eventID of its own";

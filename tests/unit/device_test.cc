@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "tests/unit/model/generator.h"
 #include "tests/unit/model/rig.h"
 
 namespace vnpu::test {
@@ -195,6 +196,15 @@ TEST(Deadlock, OfAFlagIsReportedAsItFormsWhileOtherCoresRunOn) {
   EXPECT_THAT(outcome.findings[0].lines, ElementsAre(1, 2));
 }
 
+TEST(Deadlock, IsExplainedAsItStandsAtTheEnd) {
+  Program program = CoreClients(4);
+  for (ClientCode& client : program.clients) client.code = {SyncAll()};
+  program.clients[3].code = {WaitFlag(MTE2_S, 0)};
+  for (uint32_t seed = 0; seed < 20; ++seed) {
+    EXPECT_THAT(Play(program, seed).text, testing::Not(HasSubstr("aiv1 has not")));
+  }
+}
+
 TEST(Deadlock, IsReportedWhileAnotherCoreIsBusy) {
   const Program program = CoreClients(2);
   Rig rig(program);
@@ -246,6 +256,19 @@ TEST(OpenLaunch, GoesOnAfterATimeoutAndADeadlock) {
   EXPECT_THAT(outcome.Kinds(), ElementsAre("deadlock"));
   EXPECT_THAT(outcome.text, HasSubstr("cycle: aiv0 V -> aiv0 MTE2 -> aiv0 V"));
   EXPECT_FALSE(outcome.stopped);
+}
+
+TEST(OpenLaunch, EndsInADeadlockIfAPostedWaitIsLeft) {
+  for (const Instruction& wait : {WaitFlag(MTE2_V, 0), IBWait(1, 0), SyncAll()}) {
+    for (const bool finished : {false, true}) {
+      Rig rig({.blocks = 2, .open = true, .clients = {{0}}});
+      rig.Attach(0);
+      rig.Post(0, {wait, Barrier(V)}, finished);
+      rig.Run();
+      EXPECT_FALSE(rig.Report().over);
+      EXPECT_THAT(Finish(rig).Kinds(), ElementsAre("deadlock"));
+    }
+  }
 }
 
 TEST(OpenLaunch, OnlyWarnsOfADoubleSet) {
@@ -421,6 +444,54 @@ TEST(IllegalCall, IsAFindingIfItWasPosted) {
   rig.Post(0, {SetFlag(MTE2_V, 0), SetFlag(MTE2_V, 8)});
   EXPECT_THAT(Status(rig, bystander), Fails(ErrorCode::kAborted, "illegal-instruction"));
   EXPECT_THAT(rig.Report().Kinds(), ElementsAre("illegal-instruction"));
+}
+
+// Issues the next instruction in some way, or does something to the client.
+void Disturb(Rig& rig, Dice& dice, int client, const Instruction& next,
+             std::vector<std::pair<int, Ticket>>& calls) {
+  const int choice = dice.Below(100);
+  if (choice < 55) {
+    rig.Post(client, {next}, /*finish=*/choice < 2);
+  } else if (choice < 90) {
+    calls.emplace_back(client, rig.Call(client, next, /*try_only=*/choice < 62));
+  } else if (choice < 91) {
+    rig.Lose(client);
+  } else if (choice < 95) {
+    calls.emplace_back(client, rig.Attach(client));
+  } else if (next.kind == Kind::kFlag || next.kind == Kind::kSlot) {
+    calls.emplace_back(client, rig.CallAnonymously(0, next));
+  }
+}
+
+TEST(AnyInputs, GetOneReplyEachAndLetTheLaunchEnd) {
+  for (uint32_t seed = 1; seed <= 2000; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    Program program = RandomProgram(seed, /*pipe_clients=*/true);
+    program.resident_blocks = 0;
+    program.open = seed % 2 == 0;
+    Rig rig(program);
+    AttachAll(rig, program);
+    std::vector<std::pair<int, Ticket>> calls;
+    std::vector<size_t> issued(program.clients.size());
+    for (int turn = 0; turn < 100; ++turn) {
+      const int client = dice.Below(issued.size());
+      const std::vector<Instruction>& code = program.clients[client].code;
+      if (code.empty()) continue;
+      try {
+        Disturb(rig, dice, client, code[issued[client]++ % code.size()], calls);
+      } catch (const Error&) {
+        continue;  // A refusal has no ticket.
+      }
+      if (!calls.empty() && dice.Percent(20)) {
+        const auto [caller, ticket] = calls[calls.size() - 1 - dice.Below(calls.size()) / 4];
+        rig.Withdraw(caller, ticket, ErrorCode::kDeadlineExceeded);
+      }
+      if (dice.Percent(70)) rig.Run(1 + dice.Below(20));
+    }
+    ASSERT_TRUE(Finish(rig).over);
+    for (const auto& [caller, ticket] : calls) ASSERT_NE(rig.ReplyTo(ticket), nullptr);
+  }
 }
 
 TEST(Roster, GivesEachSeatOneOwner) {

@@ -31,6 +31,7 @@ struct Program {
   int resident_blocks = 0;
   int queue_depth = 1024;
   bool autosync = false;
+  bool open = false;  // The clients attach to a launch that has no roster.
   std::vector<ClientCode> clients;
 
   Topology topology() const { return {FindChip(chip), kernel, blocks}; }

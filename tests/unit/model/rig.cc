@@ -69,6 +69,7 @@ Rig::Rig(const Program& program, const std::string& schedule, uint32_t seed)
   for (const ClientCode& client : program.clients) {
     const Role role{topology.IndexOf(client.core), client.pipe, topology.KindOf(client.core)};
     parts_->roles.push_back(role);
+    if (program.open) continue;
     v1::Role& message = *spec.mutable_roster()->add_clients();
     message.set_core(role.core);
     message.set_core_kind(static_cast<v1::CoreKind>(role.kind));
