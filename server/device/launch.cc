@@ -109,6 +109,7 @@ bool Launch::Advance(Core& core) {
   for (bool issued = true; issued && machine_.budget > 0;) {
     if (!seeded) StartAll(machine_, core);
     const uint64_t before = machine_.instructions;
+    const bool shared = core.clients.size() > 1;
     for (size_t i = 0; i < core.clients.size();) {
       Client& client = *core.clients[i];
       const size_t seated = core.clients.size();
@@ -120,8 +121,8 @@ bool Launch::Advance(Core& core) {
       if (seeded && awaits_clients_ && client.active() && client.holder() == nullptr) return false;
       if (core.clients.size() == seated) ++i;
     }
-    // What one client issues may release another.
-    issued = !seeded && core.clients.size() > 1 && machine_.instructions != before;
+    // What one client issues may release another, even if it then leaves.
+    issued = !seeded && shared && machine_.instructions != before;
   }
   for (const Pipe pipe : kPipes) core[pipe].blocked = false;
   return true;
