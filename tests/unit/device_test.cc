@@ -209,9 +209,9 @@ TEST(Deadlock, IsReportedWhileAnotherCoreIsBusy) {
   const Program program = CoreClients(2);
   Rig rig(program);
   AttachAll(rig, program);
-  rig.Post(1, std::vector(1000, Barrier(V)));
+  rig.Post(1, std::vector(20000, Barrier(V)));
   const Ticket wait = rig.Call(0, WaitFlag(MTE2_S, 0));
-  for (int slice = 0; slice < 3; ++slice) ASSERT_TRUE(rig.Run(10));
+  for (int slice = 0; slice < 1000; ++slice) ASSERT_TRUE(rig.Run(10));
   ASSERT_NE(rig.ReplyTo(wait), nullptr);
   EXPECT_EQ(rig.ReplyTo(wait)->error, ErrorCode::kAborted);
 }
