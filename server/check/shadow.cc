@@ -44,6 +44,14 @@ void Remember(Shadow::History& history, const Access& access) {
   }
 }
 
+bool WouldBecome(const Shadow::History& history, const Access& access,
+                 const Shadow::History& result) {
+  thread_local Shadow::History scratch;  // Keeps its capacity.
+  scratch = history;
+  Remember(scratch, access);
+  return scratch == result;
+}
+
 }  // namespace
 
 Shadow::Segments::iterator& Shadow::HintFor(int64_t offset) {
@@ -85,6 +93,21 @@ void Shadow::Record(Range range, Mode mode, const Viewpoint& view,
                     std::vector<Conflict>& conflicts) {
   const Access access{view.stamp, mode};
   auto segment = Locate(range.begin);
+  // A loop over a tensor's elements only moves the boundary between two segments along.
+  if (access.lane == Pipe::S && segment != segments_.begin() && segment != segments_.end() &&
+      segment->second.begin == range.begin && segment->first > range.end) {
+    const auto previous = std::prev(segment);
+    if (previous->first == range.begin &&
+        WouldBecome(segment->second.history, access, previous->second.history)) {
+      Check(segment->second.history, range, mode, view, conflicts);
+      std::ranges::replace(hints_, previous, segments_.end());
+      auto node = segments_.extract(previous);
+      node.key() = segment->second.begin = range.end;
+      segments_.insert(segment, std::move(node));
+      HintFor(range.end) = segment;
+      return;
+    }
+  }
   for (int64_t at = range.begin; at < range.end; ++segment) {
     if (segment == segments_.end() || segment->second.begin > at) {
       const int64_t gap_end =
