@@ -9,7 +9,7 @@
 
 namespace vnpu::v1 {
 class Recording;
-class Recording_Entry;
+class Recording_Entry;  // NOLINT(readability-identifier-naming): protoc named it.
 }  // namespace vnpu::v1
 
 namespace vnpu::record {

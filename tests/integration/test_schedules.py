@@ -1,5 +1,6 @@
 """Seeded schedules change what a race computes, and nothing else."""
 import pytest
+from vnpu.v1 import npu_pb2
 
 from test_cases import CASES, each_case, marks_in
 
@@ -85,3 +86,32 @@ def test_a_seed_repeats_exactly(vnpu, server, script, tmp_path, schedule):
     vnpu("run", path, "--record", recording)
     assert vnpu("replay", recording, *seeded).stdout == first.stdout
     assert vnpu("run", path, *seeded, "--seed", 8).stdout != first.stdout
+
+
+@pytest.mark.parametrize("spec", [{"schedule": "lazy"}, {"checks": ["redundant"]}])
+def test_the_compare_register_keeps_its_order_and_its_barrier(npu, spec):
+    def call(method, **fields):
+        request = getattr(npu_pb2, f"{method}Request")(device="d", **fields)
+        return getattr(npu, method)(request)
+
+    def copy(to, source):
+        return {"copy": {"destination": to, "source": source, "bytes": 32}}
+
+    def flags(event):
+        return {"set_flag": {"event": event}}, {"wait_flag": {"event": event}}
+
+    call("CreateDevice")
+    gm = call("Allocate", size=64).id
+    call("WriteMemory", allocation=gm, data=b"\7", repeat=32)
+    call("StartLaunch", spec={"roster": {"all_cores": True}, **spec})
+    first, second = {"memory": "UB"}, {"memory": "UB", "offset": 32}
+    barrier = {"pipe_barrier": {"pipe": "V"}, "site": {"file": "k.cc", "line": 1}}
+    instructions = [copy(first, {"allocation": gm}), *flags("MTE2_V"),
+                    {"vector": {"op": "SetCmpMask", "operands": [{}, first]}},
+                    *([barrier] if "checks" in spec else []),
+                    {"vector": {"op": "GetCmpMask", "operands": [second]}},
+                    *flags("V_MTE3"), copy({"allocation": gm, "offset": 32}, second)]
+    list(npu.Execute(iter([npu_pb2.ExecuteRequest(client=call("Attach", lease={}).client,
+                                                  instructions=instructions, finish=True)])))
+    assert not npu.AwaitReport(npu_pb2.LaunchRequest(device="d")).findings
+    assert call("ReadMemory", allocation=gm, offset=32, size=16).data == b"\7" * 16
