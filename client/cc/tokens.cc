@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "common/text.h"
+
 namespace vnpu::cc {
 namespace {
 
@@ -131,7 +133,7 @@ std::string Tokens::PlaceOf(size_t index) const {
   const std::string_view before = source_.substr(0, OffsetOf(index));
   const std::vector<LineMarker> markers = LineMarkersIn(before);
   const LineMarker last = markers.empty() ? LineMarker{0, 1, "<input>", false} : markers.back();
-  return fmt::format("{}:{}", last.file,
+  return fmt::format("{}:{}", Printable(last.file),
                      last.line + std::ranges::count(before.substr(last.offset), '\n'));
 }
 
