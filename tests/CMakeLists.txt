@@ -12,5 +12,6 @@ function(vnpu_test name)
 endfunction()
 
 add_subdirectory(unit)
+add_subdirectory(client)
 add_subdirectory(integration)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
