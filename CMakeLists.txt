@@ -4,8 +4,12 @@ project(vnpu VERSION 0.1.0 DESCRIPTION "A shared virtual Ascend NPU" LANGUAGES C
 option(VNPU_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(VNPU_WERROR "Treat warnings in vnpu's own source as errors" OFF)
 option(VNPU_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(VNPU_SANITIZE "Build with ASan, UBSan and libFuzzer; needs Clang" OFF)
 
 include(cmake/Toolchain.cmake)
+if(VNPU_SANITIZE)
+  include(cmake/Sanitize.cmake)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(Protobuf REQUIRED)

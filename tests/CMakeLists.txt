@@ -13,5 +13,6 @@ endfunction()
 
 add_subdirectory(unit)
 add_subdirectory(client)
+add_subdirectory(fuzz)
 add_subdirectory(integration)
 add_subdirectory(bench EXCLUDE_FROM_ALL)

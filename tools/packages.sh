@@ -11,6 +11,7 @@ test_packages=(
   git iproute2 openmpi-bin openssl
   python3-grpcio python3-numpy python3-protobuf python3-pytest
 )
+sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19)  # The last names lines in reports.
 lint_packages=(clang-format-19 clang-tidy-19 flake8 git libhiredis-dev mypy shellcheck)
 bench_packages=(libhiredis-dev python3 redis-server)
 deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)
