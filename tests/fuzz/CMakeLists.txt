@@ -21,5 +21,6 @@ function(vnpu_fuzzer name library runs)
   endif()
 endfunction()
 
+vnpu_fuzzer(instructions vnpu::device 3000)
 vnpu_fuzzer(rewriter vnpu::cc 20000 ${CMAKE_CURRENT_SOURCE_DIR}/corpus/rewriter)
 vnpu_fuzzer(script vnpu::script 20000 ${PROJECT_SOURCE_DIR}/tests/cases)
