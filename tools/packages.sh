@@ -8,6 +8,7 @@ build_packages=(
 )
 unit_test_packages=(libgmock-dev libgtest-dev)
 test_packages=(
+  chromium chromium-driver python3-selenium
   git iproute2 openmpi-bin openssl
   python3-grpcio python3-numpy python3-protobuf python3-pytest
 )

@@ -12,6 +12,9 @@
 namespace vnpu::view {
 namespace {
 
+// A site without a position is about its whole line, and marks the first instruction from there.
+constexpr check::Tick kAnyTick = 0;
+
 const v1::FindingSite& SiteAt(const v1::Report& report, SiteIndex index) {
   return report.findings(index.first).sites(index.second);
 }
@@ -57,15 +60,17 @@ device::Observer* Pass::Begin(const device::Launch& launch) {
 
 void Pass::Match(const Step& step) {
   std::vector<SiteIndex> sites;
-  auto [entry, end] = unmatched_.equal_range({step.place.core, step.stamp.tick, step.place.pipe});
-  while (entry != end) {
-    const v1::FindingSite& wanted = SiteAt(report_, entry->second);
-    const check::Site& site = launch_->sites()[step.stamp.site];
-    if (site.line == wanted.line() && site.file == wanted.file()) {
-      sites.push_back(entry->second);
-      entry = unmatched_.erase(entry);
-    } else {
-      ++entry;
+  for (const check::Tick tick : {step.stamp.tick, kAnyTick}) {
+    auto [entry, end] = unmatched_.equal_range({step.place.core, tick, step.place.pipe});
+    while (entry != end) {
+      const v1::FindingSite& wanted = SiteAt(report_, entry->second);
+      const check::Site& site = launch_->sites()[step.stamp.site];
+      if (site.line == wanted.line() && site.file == wanted.file()) {
+        sites.push_back(entry->second);
+        entry = unmatched_.erase(entry);
+      } else {
+        ++entry;
+      }
     }
   }
   OnStep(step, sites);
@@ -77,6 +82,7 @@ void Pass::End(const device::Launch& launch) {
   for (const auto& [key, site] : unmatched_) unfinished[key].push_back(site);
   for (const auto& [key, sites] : unfinished) {
     const auto [core, tick, pipe] = key;
+    if (tick == kAnyTick) continue;
     const check::Stamp stamp{.tick = tick,
                              .core = core,
                              .lane = pipe,

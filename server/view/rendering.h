@@ -11,7 +11,7 @@ namespace vnpu::view {
 
 enum class Format : uint8_t { kPage, kTrace };
 
-// Replays the recording three times, so that only what is shown is ever held: for the findings,
+// Makes three Replays of the recording, so that only what is shown is ever held: for the findings,
 // for their places in time, and for the stretches around those.
 class Rendering {
  public:
