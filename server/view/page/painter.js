@@ -126,7 +126,8 @@ class Painter {
     const transform = `translate(${x + this.unit / 2 + 4} ${this.height - 12}) rotate(-90)`;
     return svg('g', attributes,
       svg('rect', {x, width: this.unit, height: this.height}),
-      svg('text', {transform}, column.fold ? `${steps} folded; click to see` : `${steps} left out`));
+      svg('text', {transform},
+        column.fold ? `${steps} folded; click to see` : `${steps} left out`));
   }
 
   arrow({from, to}) {
