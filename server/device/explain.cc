@@ -355,11 +355,12 @@ check::Diagnosis Diagnose(const Machine& machine, FindingKind kind, std::string 
                       wait.stamp.in_program_order ? wait.stamp.tick : 0, wait.seat);
   });
 
-  const std::vector<Seat> cycle = CycleOf(waits);
+  std::vector<Seat> cycle = CycleOf(waits);
   if (!cycle.empty() && waits[0].near_miss.empty()) {
     // Those who only wait behind the cycle are not its cause.
-    const auto on_cycle = std::ranges::find(waits, cycle[0], &Explanation::seat);
+    const auto on_cycle = std::ranges::find_first_of(waits, cycle, {}, &Explanation::seat);
     std::rotate(waits.begin(), on_cycle, on_cycle + 1);
+    cycle = CycleOf(waits);
   }
 
   check::Diagnosis diagnosis{.kind = kind, .message = std::move(headline)};
