@@ -18,6 +18,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vnpu" / "tidy"
 TIDY = "clang-tidy-19"
+# The stable algorithms of g++ 12's library call a function that the library itself deprecates.
+FLAGS = ["--quiet", "-p", str(BUILD), "--extra-arg=-Wno-deprecated-declarations"]
 
 
 @functools.cache
@@ -67,7 +69,7 @@ class Unit:
         stamp = CACHE / self.key()
         if stamp.exists():
             return True
-        result = subprocess.run([TIDY, "--quiet", "-p", BUILD, self.source], text=True,
+        result = subprocess.run([TIDY, *FLAGS, self.source], text=True,
                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")
         if result.returncode != 0:
             print(result.stdout, flush=True)
