@@ -16,7 +16,7 @@ def spawn_ranks(vnpu, count, program, **env):
 
 def test_scripts(vnpu):
     kinds = {path.stem: vnpu("run", path, "--json").kinds for path in SCRIPTS.iterdir()}
-    assert kinds == {"handoff": [], "hang": ["deadlock"], "race": ["race"]}
+    assert kinds == {"handoff": [], "hang": ["deadlock"], "race": ["race"], "reload": ["race"]}
 
 
 def test_demo(vnpu):
