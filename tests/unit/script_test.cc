@@ -189,6 +189,7 @@ TEST(Script, PlacesLocalBuffersAroundChosenAddresses) {
       "ub b int8[32]\nub c int8[1]\nl0a d half[1]\nl0a e half[1]\nlaunch 1",
       "t.npu");
   std::vector<int64_t> addresses;
+  addresses.reserve(script.tensors.size());
   for (const Tensor& tensor : script.tensors) addresses.push_back(tensor.offset);
   EXPECT_THAT(addresses, ElementsAre(0, 0, 64, 9000, 32, 128, 0, 512));
 }
