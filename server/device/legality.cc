@@ -347,7 +347,8 @@ class Judge {
 
 }  // namespace
 
-[[gnu::flatten]] std::optional<Fault> Place(Machine& machine, Core& core, Pipe client_pipe, Work& work) {
+[[gnu::flatten]] std::optional<Fault> Place(Machine& machine, Core& core, Pipe client_pipe,
+                                            Work& work) {
   return Judge(machine, core, client_pipe, work).Run();
 }
 
