@@ -3,7 +3,7 @@
 
 build_packages=(
   cmake g++ ninja-build pkg-config
-  libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libhwy-dev libprotobuf-dev libspdlog-dev
+  libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libprotobuf-dev libspdlog-dev
   prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc zlib1g-dev
 )
 unit_test_packages=(libgmock-dev libgtest-dev)
