@@ -215,8 +215,8 @@ bool TrySyncAll(Machine& machine, Core& core, Work& work) {
 
     Signal all{Clock(), work.stamp};
     for (const auto& [other, theirs] : arrivals) all.clock.Acquire(BehindBarrier(*other, *theirs));
-    for (auto arrival = arrivals.rbegin(); arrival != arrivals.rend(); ++arrival) {
-      const auto [other, theirs] = *arrival;
+    std::ranges::reverse(arrivals);
+    for (const auto& [other, theirs] : arrivals) {
       machine.Receive((*other)[Pipe::S].clock, all, theirs->stamp);
       theirs->met = true;
       machine.Wake(*other);

@@ -106,7 +106,10 @@ void GlobalMemory::Free(uint32_t id) {
 }
 
 void GlobalMemory::FreeAll() {
-  while (!allocations_.empty()) Free(allocations_.begin()->first);
+  server_bytes_ -= bytes_;
+  bytes_ = 0;
+  ids_by_name_.clear();
+  allocations_.clear();
 }
 
 void GlobalMemory::Copy(const GlobalMemory& other) {

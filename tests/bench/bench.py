@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="these rows alone")
     parser.add_argument("--repeats", type=int, default=5, help="samples of each row (5)")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
-    parser.add_argument("--json", type=Path, default=Path("build/bench.json"), help="where to write")
+    parser.add_argument("--json", type=Path, default=Path("build/bench.json"), help="the JSON file")
     arguments = parser.parse_args()
 
     rig = Rig(arguments.build)

@@ -137,9 +137,11 @@ def idle(rig: Rig) -> Samples:
         before = server.cpu_seconds()
         time.sleep(1)
         used = server.cpu_seconds() - before
-    yield Row("An idle server", "One busy core", "ms of CPU a second", at_most=0.001), used * 1e3, 1e3
+    row = Row("An idle server", "One busy core", "ms of CPU a second", at_most=0.001)
+    yield row, used * 1e3, 1e3
 
 
 MEASUREMENTS: list[Callable[[Rig], Samples]] = [
-    posted, blocking, unary, stream, all_cores, add, get_value, long_run, under_load, start_up, idle,
+    posted, blocking, unary, stream, all_cores, add, get_value, long_run, under_load, start_up,
+    idle,
 ]
