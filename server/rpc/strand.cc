@@ -50,26 +50,30 @@ bool Strand::Turn(const Task& task, int64_t budget) {
 }
 
 void Strand::Drain(bool on_worker) {
-  // Another device is being served too. Its threads should not wait out our whole time slice.
-  if (!executor_.ServesOnly(this) && on_worker) std::this_thread::yield();
-  bool more = on_worker && Turn(nullptr, kBudgetOfSlice);
-  for (int turn = 0;; ++turn) {
-    // Not before now: Stop may have been called from inside the work.
-    if (stopped_) work_ = nullptr;
-    Task task;
-    {
-      const std::lock_guard lock(mutex_);
-      if (tasks_.empty() && !(more && work_)) {
-        draining_ = false;
-        return;
+  executor_.ServesOnly(this);
+  // While no other device wants a turn, staying on one worker keeps its caches warm.
+  do {
+    bool more = on_worker && Turn(nullptr, kBudgetOfSlice);
+    for (int turn = 0;; ++turn) {
+      // Not before now: Stop may have been called from inside the work.
+      if (stopped_) work_ = nullptr;
+      Task task;
+      {
+        const std::lock_guard lock(mutex_);
+        if (tasks_.empty() && !(more && work_)) {
+          draining_ = false;
+          return;
+        }
+        if (tasks_.empty() || turn == kTasksInOneTurn) break;
+        if (!on_worker && tasks_.front().second == Length::kLong) break;
+        task = std::move(tasks_.front().first);
+        tasks_.pop_front();
       }
-      if (tasks_.empty() || turn == kTasksInOneTurn) break;
-      if (!on_worker && tasks_.front().second == Length::kLong) break;
-      task = std::move(tasks_.front().first);
-      tasks_.pop_front();
+      more = Turn(task, kBudgetAfterTask);
     }
-    more = Turn(task, kBudgetAfterTask);
-  }
+  } while (on_worker && executor_.ServesOnly(this));
+  // The other device's threads should not have to wait out our whole time slice.
+  if (on_worker) std::this_thread::yield();
   executor_.Post([self = shared_from_this()] { self->Drain(true); });
 }
 
