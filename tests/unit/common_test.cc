@@ -67,9 +67,9 @@ TEST(Codec, KeepsItsPackedForm) {
   copy.operands[0].offset = 64;
   encoder.Add(copy, 66);
   encoder.Add(copy, 66);
-  // A register, the words that change, and their changes.
+  // A register (an odd id takes one of the upper half), the words that change, and their changes.
   EXPECT_EQ(Hex(encoder.Take()),
-            "01"
+            "21"
             "03"
             "8082809005"
             "8180808010"
