@@ -142,7 +142,7 @@ def test_names_and_source_stay_text(page, script, tmp_path):
 @pytest.mark.parametrize("source, parties, edges", [
     (EXAMPLES / "hang.npu", ["1aiv1 SIBWait (blockIdx 1, eventID 0)", "aiv0has finished"], 1),
     ("launch 1\ncore 0:\nWaitFlag V_MTE2 0\nSetFlag MTE2_V 0\nWaitFlag MTE2_V 0\nSetFlag V_MTE2 0",
-     ["1aiv0 VWaitFlag MTE2_V 0", "2aiv0 MTE2WaitFlag V_MTE2 0"], 2),
+     ["1aiv0 MTE2WaitFlag V_MTE2 0", "2aiv0 VWaitFlag MTE2_V 0"], 2),
     ("launch 40\ncore all:\nif block != 7 {\nSyncAll\n}",
      ["1aiv0 S and 38 moreSyncAll", "aiv7has finished"], 1),
 ], ids=["finished peer", "cycle", "many cores"])
