@@ -6,7 +6,7 @@ build_packages=(
   libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libprotobuf-dev libspdlog-dev
   prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc zlib1g-dev
 )
-unit_test_packages=(libgmock-dev libgtest-dev)
+developer_packages=(ccache libgmock-dev libgtest-dev)
 test_packages=(
   chromium chromium-driver python3-selenium
   git iproute2 openmpi-bin openssl
