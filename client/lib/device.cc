@@ -10,6 +10,7 @@
 #include "common/chip.h"
 #include "common/names.h"
 #include "common/text.h"
+#include "common/wire/readable.h"
 
 namespace vnpu {
 namespace {
@@ -180,7 +181,7 @@ Report Device::Expect(const Tensor& tensor, Number value, const std::vector<std:
   v1::ExpectMemoryRequest request;
   request.mutable_start()->set_allocation(AllocationOf(tensor));
   request.mutable_start()->set_offset(tensor.offset);
-  request.mutable_start()->set_type(static_cast<v1::DataType>(tensor.type));
+  request.mutable_start()->set_type(static_cast<v1::DataType>(NumberOf(tensor.type)));
   request.set_count(tensor.size);
   request.set_data(BytesOf(value, tensor.type));
   for (const std::string& rule : allow) request.add_allow(Printable(rule));

@@ -33,6 +33,7 @@ std::string Fetch(Transport& transport, const std::string& device, const Export&
   try {
     for (bool complete = false; !complete; request.set_offset(std::ssize(document))) {
       const auto piece = transport.Call<v1::ExportResponse>("Export", request);
+      request.set_document(piece.document());
       document += piece.data();
       complete = piece.data().empty() || std::ssize(document) >= piece.total_bytes();
     }

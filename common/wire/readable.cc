@@ -24,6 +24,25 @@ T Narrow(int64_t value, std::string_view field, T last = std::numeric_limits<T>:
   return static_cast<T>(value);
 }
 
+static_assert(NumberOf(DataType::kUint8) == v1::UINT8 && NumberOf(DataType::kInt4) == v1::INT4);
+
+// With no type, an operand is plain bytes.
+DataType TypeOf(const v1::Operand& operand) {
+  const int number = Narrow<int>(operand.type(), "type", v1::DataType_MAX);
+  return number == v1::DATA_TYPE_UNSPECIFIED ? DataType::kUint8 : static_cast<DataType>(number - 1);
+}
+
+Operand OperandOf(const v1::Operand& operand) {
+  const Memory memory = Narrow(operand.memory(), "memory", Memory::L0C);
+  return {.offset = operand.offset(),
+          .limit = operand.limit(),
+          .stride = operand.stride(),
+          .allocation = operand.allocation(),
+          .memory = memory == Memory::kNone && operand.allocation() != 0 ? Memory::GM : memory,
+          .type = TypeOf(operand),
+          .block_stride = Narrow<uint16_t>(operand.block_stride(), "block_stride")};
+}
+
 // A workspace that is present lies in the one memory that it can be in, unless it says otherwise.
 Operand WorkspaceOf(bool present, const v1::Operand& message, Memory memory) {
   Operand operand = OperandOf(message);
@@ -75,7 +94,9 @@ Instruction CounterOf(CounterOp op, const Message::CrossCoreFlag& flag) {
 
 Instruction CopyOf(const Message::Copy& copy) {
   Instruction in = Instruction::Of(Kind::kCopy, Narrow(copy.atomic(), "atomic", Atomic::kMin));
-  in.operands[0] = OperandOf(copy.destination());
+  in.operands[0] = copy.atomic() == Message::Copy::NONE
+                       ? OperandOf(copy.destination())
+                       : TypedOperandOf(copy.destination(), "an atomic copy's destination");
   in.operands[1] = OperandOf(copy.source());
   in.count = copy.bytes();
   in.repeat = std::max(copy.pieces(), 1U);
@@ -95,19 +116,24 @@ Instruction VectorOf(const Message::Vector& vector) {
     throw InvalidArgument("mask: there must be two words, or none");
   }
   Instruction in = Instruction::Of(Kind::kVector, *op);
-  for (int i = 0; i < vector.operands_size(); ++i) in.operands[i] = OperandOf(vector.operands(i));
+  for (int i = 0; i < vector.operands_size(); ++i) {
+    const v1::Operand& operand = vector.operands(i);
+    const bool is_absent = operand.memory() == v1::MEMORY_UNSPECIFIED && operand.allocation() == 0;
+    in.operands[i] = is_absent ? OperandOf(operand) : TypedOperandOf(operand, "operands");
+  }
   std::ranges::copy(vector.mask(), in.mask);
   in.flags = vector.mask().empty() ? 0 : kMasked;
   in.count = vector.count();
   in.repeat = vector.repeat();
   in.mode = Narrow<uint8_t>(vector.mode(), "mode");
-  in.scalar = Number(vector.scalar()).ToBits(in.operands[vector.operands_size() - 1].type);
+  const DataType last_type = in.operands[vector.operands_size() - 1].type;
+  in.scalar = vector.has_bits() ? vector.bits() : Number(vector.scalar()).ToBits(last_type);
   return in;
 }
 
 Instruction ScalarOf(AccessOp op, const Message::Scalar& scalar) {
   Instruction in = Instruction::Of(Kind::kScalar, op);
-  in.operands[0] = OperandOf(scalar.element());
+  in.operands[0] = TypedOperandOf(scalar.element(), "element");
   in.scalar = scalar.bits();
   in.flags = scalar.uncached() ? kUncached : 0;
   return in;
@@ -151,15 +177,11 @@ Instruction FlagInstruction(SyncOp op, int event, int id) {
   return in;
 }
 
-Operand OperandOf(const v1::Operand& operand) {
-  const Memory memory = Narrow(operand.memory(), "memory", Memory::L0C);
-  return {.offset = operand.offset(),
-          .limit = operand.limit(),
-          .stride = operand.stride(),
-          .allocation = operand.allocation(),
-          .memory = memory == Memory::kNone && operand.allocation() != 0 ? Memory::GM : memory,
-          .type = Narrow(operand.type(), "type", DataType::kInt4),
-          .block_stride = Narrow<uint16_t>(operand.block_stride(), "block_stride")};
+Operand TypedOperandOf(const v1::Operand& operand, std::string_view field) {
+  if (operand.type() == v1::DATA_TYPE_UNSPECIFIED) {
+    throw InvalidArgument(fmt::format("{}: type is needed", field));
+  }
+  return OperandOf(operand);
 }
 
 std::vector<Instruction> InstructionsOf(const v1::Instruction& message) {

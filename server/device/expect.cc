@@ -40,7 +40,7 @@ std::string Show(const void* bytes, DataType type) {
 
 void Expect(const GlobalMemory& gm, const v1::ExpectMemoryRequest& request, uint32_t launch,
             v1::Report& report) {
-  const Operand start = OperandOf(request.start());
+  const Operand start = TypedOperandOf(request.start(), "start");
   const int64_t size = SizeOf(start.type);
   const std::string& wanted = request.data();
   if (wanted.empty() || wanted.size() % size != 0) {

@@ -88,6 +88,7 @@ def test_default_opens_a_clean_launch(api, method):
 
 
 BAD, GONE = Code.INVALID_ARGUMENT, Code.NOT_FOUND
+BYTES = {"allocation": 1, "type": "UINT8"}
 ILLEGAL = [
     ("SetFlag", {}, BAD, "event"),
     ("SetFlag", {"event": 4000}, BAD, "event"),
@@ -136,8 +137,9 @@ ILLEGAL = [
     ("WriteMemory", {"allocation": 1, "data": b"ab", "repeat": 2**62}, BAD, "size"),
     ("ReadMemory", {"allocation": 1, "size": -1}, BAD, "size"),
     ("ReadMemory", {"allocation": 1, "offset": -2**63, "size": 1}, BAD, "offset"),
-    ("ExpectMemory", {"start": {"allocation": 1}, "count": 65, "data": b"a"}, BAD, "size"),
-    ("ExpectMemory", {"start": {"allocation": 1}, "count": 1}, BAD, "data"),
+    ("ExpectMemory", {"start": BYTES, "count": 65, "data": b"a"}, BAD, "size"),
+    ("ExpectMemory", {"start": BYTES, "count": 1}, BAD, "data"),
+    ("ExpectMemory", {"start": {"allocation": 1}, "count": 1, "data": b"a"}, BAD, "type"),
     ("StartLaunch", {"spec": {"kernel": "gpu"}}, BAD, "kernel"),
     ("StartLaunch", {"spec": {"allow": ["typo"]}}, BAD, "typo"),
     ("StartLaunch", {"spec": {"checks": ["typo"]}}, BAD, "check"),
@@ -186,7 +188,7 @@ def test_a_devices_life(api):
     at = {"device": name, "allocation": gm.id}
     api.WriteMemory(**at, offset=1, data=b"ab", repeat=3)
     assert api.ReadMemory(**at, size=8).data == b"\0ababab\0"
-    expect = {"device": name, "start": {"allocation": gm.id, "offset": 1}, "data": b"ab"}
+    expect = {"device": name, "start": {**BYTES, "offset": 1}, "data": b"ab"}
     assert kinds(api.ExpectMemory(**expect, count=6)) == []
     assert kinds(api.ExpectMemory(**expect, count=7)) == ["expect-failed"]
     api.Free(**at)

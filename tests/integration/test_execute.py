@@ -9,6 +9,7 @@ from stubs import Code, LONG, NOW, SOON, Stream, flag, kinds, pack, packed_flag,
 SET, WAIT = flag("set_flag"), flag("wait_flag")
 IB_SET, IB_WAIT = {"ib_set": {}}, {"ib_wait": {}}
 BARRIER = {"pipe_barrier": {"pipe": "ALL"}}
+UNTYPED = {"memory": "UB"}
 
 
 def number(code):
@@ -46,6 +47,13 @@ def test_readable_instructions_pass_data(api, streams):
     assert struct.unpack("<8i", data) == (42,) * 8
 
 
+def test_an_immediate_can_be_given_as_bits(streams):
+    ub = {"memory": "UB", "type": "UINT32"}
+    fill = {"vector": {"op": "Duplicate", "operands": [ub], "count": 8, "bits": 0xfedcba98}}
+    answer = streams[0].ask(fill, BARRIER, {"get_value": {"element": ub}}, wait="VALUE")
+    assert answer.value == 0xfedcba98
+
+
 def test_packed_instructions_name_their_sites(api, streams):
     streams[0].send(packed=pack(packed_flag(0, site=1)), sites=[{"file": "k.cc", "line": 5}])
     streams[0].send(packed=pack(packed_flag(0, site=2), packed_flag(1), packed_flag(1)),
@@ -71,6 +79,9 @@ def test_a_batch_that_cannot_be_read_ends_only_its_stream(api, clients):
     for instructions, fields, word in [
         ([SET, {}], {}, "operation"),
         ([SET, {"vector": {"op": "Frobnicate"}}], {}, "Frobnicate"),
+        ([{"vector": {"op": "Duplicate", "operands": [UNTYPED]}}], {}, "type"),
+        ([{"get_value": {"element": UNTYPED}}], {}, "type"),
+        ([{"copy": {"destination": {"allocation": 1}, "atomic": "ADD"}}], {}, "type"),
         ([SET], {"packed": pack(packed_flag(0))}, "either"),
         ([], {"packed": pack(packed_flag(0))[:-1]}, "packed"),
         ([], {"packed": b"\x40\x00"}, "packed"),

@@ -104,7 +104,7 @@ def test_the_compare_register_keeps_its_order_and_its_barrier(npu, spec):
     gm = call("Allocate", size=64).id
     call("WriteMemory", allocation=gm, data=b"\7", repeat=32)
     call("StartLaunch", spec={"roster": {"all_cores": True}, **spec})
-    first, second = {"memory": "UB"}, {"memory": "UB", "offset": 32}
+    first, second = ({"memory": "UB", "type": "UINT8", "offset": offset} for offset in (0, 32))
     barrier = {"pipe_barrier": {"pipe": "V"}, "site": {"file": "k.cc", "line": 1}}
     instructions = [copy(first, {"allocation": gm}), *flags("MTE2_V"),
                     {"vector": {"op": "SetCmpMask", "operands": [{}, first]}},
