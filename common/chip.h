@@ -17,6 +17,9 @@ using PipeSet = EnumSet<Pipe>;
 inline constexpr Pipe kPipes[] = {Pipe::S,    Pipe::V,    Pipe::M,  Pipe::MTE1,
                                   Pipe::MTE2, Pipe::MTE3, Pipe::FIX};
 
+// Event ids from this one on are the toolchain's own.
+inline constexpr int kFirstReservedId = 6;
+
 enum class Feature : uint8_t {
   kSetFlag,  // By hand; libraries may use flags on every chip.
   kPipeBarrier,

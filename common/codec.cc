@@ -14,6 +14,7 @@ constexpr size_t kMaxInstructionBytes = 1 + (1 + kWords) * kMaxVarintBytes;
 
 static_assert(std::endian::native == std::endian::little);
 static_assert(std::has_unique_object_representations_v<Instruction>, "padding would be sent");
+static_assert(kWords == 23 && offsetof(Instruction, operands) == 56 && sizeof(Operand) == 32);
 static_assert(offsetof(Instruction, site) == kSiteWord * sizeof(uint64_t));
 
 uint64_t WordOf(const Instruction& instruction, int word) {

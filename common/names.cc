@@ -102,7 +102,8 @@ std::span<const Named<FindingKind>> Names() {
                                                   {kUninitRead, "uninit-read"},
                                                   {kQueueMisuse, "queue-misuse"},
                                                   {kExpectFailed, "expect-failed"},
-                                                  {kRedundantSync, "redundant-sync"}};
+                                                  {kRedundantSync, "redundant-sync"},
+                                                  {kLimitReached, "limit-reached"}};
   return kNames;
 }
 

@@ -139,6 +139,8 @@ void AddDeviceLimitFlags(CLI::App& app, Limits& limits) {
   AddCount(app, "--max-cores", limits.cores, "Blocks that run at once");
   AddCount(app, "--max-queue-depth", limits.queue_depth, "Depth of a pipe's queue");
   AddCount(app, "--max-sites", limits.sites, "Source lines in one launch");
+  AddCount(app, "--max-checked-ranges", limits.checked_ranges,
+           "Ranges of bytes that the checker remembers for one launch");
   AddSize(app, "--max-recording-size", limits.recording_bytes, "One device's recording");
 }
 

@@ -210,6 +210,12 @@ void MemoryChecker::Retire(int core) {
   ReportStale();
 }
 
+void MemoryChecker::Forget(uint32_t allocation) {
+  cache_.Forget(allocation);
+  ReportStale();
+  allocation_names_.erase(allocation);
+}
+
 void MemoryChecker::Finish(const UsedIds& used, bool completed) {
   if (completed) cache_.Finish();
   ReportStale();

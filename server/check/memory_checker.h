@@ -39,10 +39,11 @@ class MemoryChecker {
   MemoryChecker(const RaceAdvisor& advisor, const SiteTable& sites, const Topology& topology,
                 FindingLog& findings, bool check_uninit);
 
-  // An access that does not go through the scalar cache's bookkeeping.
-  void Touch(Region& region, Range range, Mode mode, const Viewpoint& view) {
+  // An access that does not go through the scalar cache's bookkeeping. Returns in how many parts
+  // the shadow has it.
+  int64_t Touch(Region& region, Range range, Mode mode, const Viewpoint& view) {
     if (region.memory == Memory::GM && !cache_.empty()) ShowToCache(region, range, mode, view);
-    Record(region, range, mode, view);
+    return Record(region, range, mode, view);
   }
 
   std::optional<ScalarCache::Sighting> Sight(const Region& region, Range range) const;
@@ -58,6 +59,8 @@ class MemoryChecker {
 
   // The core's block has left the chip.
   void Retire(int core);
+  // The allocation is about to be freed.
+  void Forget(uint32_t allocation);
   // Words what could not be worded before the end. `completed`: the launch was not stopped.
   void Finish(const UsedIds& used, bool completed);
 
@@ -74,12 +77,13 @@ class MemoryChecker {
     Diagnosis* diagnosis;
   };
 
-  void Record(Region& region, Range range, Mode mode, const Viewpoint& view) {
+  int64_t Record(Region& region, Range range, Mode mode, const Viewpoint& view) {
     if (check_uninit_ && (!Writes(mode) || mode == Mode::kAtomic)) {
       CheckInitialised(region, range, mode, view.stamp);
     }
-    region.shadow.Record(range, mode, view, conflicts_);
+    const int64_t parts = region.shadow.Record(range, mode, view, conflicts_);
     if (!conflicts_.empty()) KeepConflicts(region, {view.stamp, mode});
+    return parts;
   }
   void ShowToCache(const Region& region, Range range, Mode mode, const Viewpoint& view);
   void CheckInitialised(const Region& region, Range range, Mode mode, const Stamp& stamp);

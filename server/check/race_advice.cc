@@ -14,7 +14,6 @@ namespace {
 using Entry = RecentSync::Entry;
 using enum RecentSync::What;
 
-constexpr int kFirstReservedId = 6;
 constexpr int kFirstIdOfSyncAll = 11;
 // A whole pair this few instructions ahead of an access was probably meant to follow it.
 constexpr Tick kJustBefore = 3;

@@ -159,6 +159,7 @@ void ScalarCache::ScalarWrite(const Bytes& bytes, bool cached, const Viewpoint& 
 }
 
 void ScalarCache::CopyAccess(const Bytes& bytes, Mode mode, const Viewpoint& view) {
+  if (bytes.range.empty()) return;
   const Key end{bytes.allocation, bytes.range.end};
   for (auto line = lines_.lower_bound({bytes.allocation, LineOf(bytes.range.begin)});
        line != lines_.end() && line->first < end; ++line) {
@@ -205,6 +206,16 @@ void ScalarCache::Retire(int core) {
   }
   held_.erase(core);
   last_issuer_.erase(core);
+}
+
+void ScalarCache::Forget(uint32_t allocation) {
+  auto line = lines_.lower_bound({allocation, 0});
+  for (; line != lines_.end() && line->first.first == allocation; line = lines_.erase(line)) {
+    for (const auto& [core, holder] : line->second.holders) {
+      if (holder.unflushed_poll) found_.push_back(*holder.unflushed_poll);
+      held_[core].erase(line->first);
+    }
+  }
 }
 
 void ScalarCache::Finish() {

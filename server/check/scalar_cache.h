@@ -49,6 +49,7 @@ class ScalarCache {
   explicit ScalarCache(std::vector<StalePair>& found) : found_(found) {}
 
   bool empty() const { return lines_.empty(); }
+  int64_t size() const { return std::ssize(lines_); }
 
   std::optional<Sighting> Sight(const Bytes& bytes) const;
   // Notes that `poll` found a write that was not otherwise ordered before it. On the hardware that
@@ -66,6 +67,8 @@ class ScalarCache {
   void FlushAll(const Stamp& flush);
   // The core's block has left the chip, so later writes need not be kept for it.
   void Retire(int core);
+  // Drops the lines of an allocation that is being freed.
+  void Forget(uint32_t allocation);
   // At the end of the launch: finds the polled writes that were never flushed.
   void Finish();
 

@@ -71,12 +71,14 @@ Shadow::Segments::iterator Shadow::Locate(int64_t offset) {
 
 Shadow::Segments::iterator Shadow::Erase(Segments::iterator segment) {
   std::ranges::replace(hints_, segment, segments_.end());
+  size_ -= segment->second.history.size();
   return segments_.erase(segment);
 }
 
 Shadow::Segments::iterator Shadow::Split(Segments::iterator segment, int64_t offset) {
   const auto before = segments_.emplace_hint(segment, offset, segment->second);
   segment->second.begin = offset;
+  size_ += segment->second.history.size();
   return before;
 }
 
@@ -89,8 +91,9 @@ void Shadow::MergeWithPrevious(Segments::iterator segment) {
   Erase(previous);
 }
 
-void Shadow::Record(Range range, Mode mode, const Viewpoint& view,
-                    std::vector<Conflict>& conflicts) {
+int64_t Shadow::Record(Range range, Mode mode, const Viewpoint& view,
+                       std::vector<Conflict>& conflicts) {
+  if (range.empty()) return 0;
   const Access access{view.stamp, mode};
   auto segment = Locate(range.begin);
   // A loop over a tensor's elements only moves the boundary between two segments along.
@@ -105,32 +108,37 @@ void Shadow::Record(Range range, Mode mode, const Viewpoint& view,
       node.key() = segment->second.begin = range.end;
       segments_.insert(segment, std::move(node));
       HintFor(range.end) = segment;
-      return;
+      return 1;
     }
   }
-  for (int64_t at = range.begin; at < range.end; ++segment) {
+  for (int64_t at = range.begin, parts = 1;; ++segment, ++parts) {
     if (segment == segments_.end() || segment->second.begin > at) {
       const int64_t gap_end =
           segment == segments_.end() ? range.end : std::min(range.end, segment->second.begin);
       segment = segments_.emplace_hint(segment, gap_end, Segment{at, {}});
+      ++size_;
     }
     if (segment->second.begin < at) Split(segment, at);
     if (segment->first > range.end) segment = Split(segment, range.end);
 
-    Check(segment->second.history, {at, segment->first}, mode, view, conflicts);
-    Remember(segment->second.history, access);
+    History& history = segment->second.history;
+    Check(history, {at, segment->first}, mode, view, conflicts);
+    size_ -= history.size();
+    Remember(history, access);
+    size_ += history.size();
     // Only the parts of one access, or a run of scalar accesses, can come out alike.
     if (at != range.begin || access.lane == Pipe::S) MergeWithPrevious(segment);
     at = segment->first;
     if (at == range.end) {
       HintFor(range.begin) = HintFor(range.end) = segment;
-      break;
+      return parts;
     }
   }
 }
 
 void Shadow::Probe(Range range, Mode mode, const Viewpoint& view,
                    std::vector<Conflict>& conflicts) const {
+  if (range.empty()) return;
   ForEach(range,
           [&](Range part, const History& history) { Check(history, part, mode, view, conflicts); });
 }
@@ -147,6 +155,7 @@ void Shadow::Forget(Range range) {
 
 void Shadow::Clear() {
   segments_.clear();
+  size_ = 0;
   hints_.fill(segments_.end());
 }
 

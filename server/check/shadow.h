@@ -28,6 +28,7 @@ class Shadow {
     std::vector<Access> reads;
     std::vector<Access> updates;  // Atomic copies and slot writes.
 
+    int64_t size() const { return 1 + std::ssize(reads) + std::ssize(updates); }
     bool written() const { return write.tick != 0 || !updates.empty(); }
     bool operator==(const History&) const = default;
   };
@@ -36,14 +37,16 @@ class Shadow {
   Shadow(const Shadow&) = delete;
   Shadow& operator=(const Shadow&) = delete;
 
-  // Appends the races of an access to `conflicts`, then remembers it.
-  void Record(Range range, Mode mode, const Viewpoint& view, std::vector<Conflict>& conflicts);
+  // Appends the races of an access to `conflicts`, then remembers it. Returns how many parts it
+  // had.
+  int64_t Record(Range range, Mode mode, const Viewpoint& view, std::vector<Conflict>& conflicts);
   // Only appends them.
   void Probe(Range range, Mode mode, const Viewpoint& view, std::vector<Conflict>& conflicts) const;
 
   void Forget(Range range);
   void Clear();
-  size_t ranges() const { return segments_.size(); }
+  // The sum of its histories' sizes.
+  int64_t size() const { return size_; }
 
   // Calls visit(part, history) for each part of `range` that has a history, in ascending order.
   template <typename Visit>
@@ -70,6 +73,7 @@ class Shadow {
   Segments::iterator Erase(Segments::iterator segment);
 
   Segments segments_;
+  int64_t size_ = 0;
   // Kernels reuse their buffers and walk through GM tile by tile, so most accesses begin where an
   // earlier one began or ended. Each hint is a segment or the end.
   std::array<Segments::iterator, 32> hints_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -51,6 +52,7 @@ struct Work {
   int64_t turn = 0;
   Pipe unlocking_pipe = Pipe::kNone;  // A Lock: that of the Unlock before it.
   PipeSet auto_synced;                // The pipes that auto-sync makes a scalar access wait for.
+  bool autosync = false;              // Its core's when it was issued; the client may be gone.
   bool met = false;  // A SyncAll: all its cores have arrived, so it cannot be withdrawn.
 
   Pipe pipe() const { return stamp.pipe(); }
@@ -145,7 +147,7 @@ struct Feed {
     bool last_is_withdrawn = false;
   };
 
-  std::deque<Entry> batches;
+  std::list<Entry> batches;
   Decoder decoder;  // At the first batch, once `started`.
   bool started = false;
   bool closed = false;  // The last batch has come.

@@ -14,8 +14,9 @@ namespace {
 using check::Mode;
 
 constexpr int64_t kMaxWindowBytes = 1 << 16;
-// An instruction costs one unit of the budget, and one more for this many bytes.
+// An instruction costs one unit of the budget, and one more for this many bytes or small steps.
 constexpr int64_t kBytesPerUnit = 1024;
+constexpr int64_t kStepsPerUnit = 8;
 
 compute::Buffers BuffersOf(const Work& work) {
   compute::Buffers buffers;
@@ -64,12 +65,12 @@ void TouchOperand(Machine& machine, const Work& work, int operand, Mode mode,
   if (region == nullptr) return;
   if (work.extents[operand].sparse) {
     for (const Range range : FootprintOf(work, operand)) {
-      machine.checker.Touch(*region, range, mode, view);
-      --machine.budget;
+      machine.budget -= 1 + machine.checker.Touch(*region, range, mode, view) / kStepsPerUnit;
     }
   } else {
-    machine.checker.Touch(*region, work.RangeOf(operand), mode, view);
-    machine.budget -= work.RangeOf(operand).size() / kBytesPerUnit;
+    const Range range = work.RangeOf(operand);
+    machine.budget -= machine.checker.Touch(*region, range, mode, view) / kStepsPerUnit +
+                      range.size() / kBytesPerUnit;
   }
 }
 
@@ -161,7 +162,7 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
 [[gnu::flatten]] Reply CompleteData(Machine& machine, Core& core, const Work& work,
                                     const Clock& clock) {
   const Instruction& in = work.instruction;
-  const check::Viewpoint view{work.stamp, clock, IsOrdered(machine, core, work.pipe())};
+  const check::Viewpoint view{work.stamp, clock, IsOrdered(machine, work)};
   for (int i = 0; i < kMaxOperands; ++i) {
     if (work.extents[i].data_dependent && !GathersInBounds(machine, work, i)) {
       return {.error = ErrorCode::kAborted, .message = machine.stop->diagnosis.message};
@@ -175,6 +176,7 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
   for (int i = 0; i < kMaxOperands; ++i) {
     if (work.extents[i].written) TouchOperand(machine, work, i, write_mode, view);
   }
+  if (in.kind == Kind::kCopy) machine.budget -= in.repeat / kStepsPerUnit;
   Reply reply;
   if (in.kind != Kind::kAccess) reply.value = compute::Execute(in, BuffersOf(work), core.registers);
   if (in.kind == Kind::kCopy && in.operands[0].memory == Memory::GM) {

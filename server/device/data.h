@@ -12,10 +12,10 @@ inline bool TouchesMemory(Kind kind) {
          kind == Kind::kAccess;
 }
 
-// Whether the pipe finishes each instruction before it starts the next.
-inline bool IsOrdered(const Machine& machine, const Core& core, Pipe pipe) {
-  return pipe == Pipe::S ||
-         (pipe == Pipe::V && (core.autosync || machine.chip.Has(Feature::kOrderedVector)));
+// Whether its pipe finishes all earlier work before it starts `work`.
+inline bool IsOrdered(const Machine& machine, const Work& work) {
+  return work.pipe() == Pipe::S ||
+         (work.pipe() == Pipe::V && (work.autosync || machine.chip.Has(Feature::kOrderedVector)));
 }
 
 // The bytes that one operand touches, inside its memory or not.

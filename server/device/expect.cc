@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -15,6 +16,9 @@
 namespace vnpu::device {
 namespace {
 
+// A piece that is equal as a whole is passed over at the speed of memory.
+constexpr size_t kLeastPieceBytes = 4096;
+
 Number ElementAt(const void* bytes, DataType type) {
   uint64_t bits = 0;
   std::memcpy(&bits, bytes, SizeOf(type));
@@ -24,6 +28,7 @@ Number ElementAt(const void* bytes, DataType type) {
 // Zeros of either sign are equal, and so are any two NaNs.
 bool AreEqual(const void* a, const void* b, DataType type) {
   if (std::memcmp(a, b, SizeOf(type)) == 0) return true;
+  if (type < DataType::kHalf) return false;
   const double x = ElementAt(a, type).ToDouble();
   const double y = ElementAt(b, type).ToDouble();
   return (x == 0 && y == 0) || (std::isnan(x) && std::isnan(y));
@@ -42,7 +47,7 @@ void Expect(const GlobalMemory& gm, const v1::ExpectMemoryRequest& request, uint
             v1::Report& report) {
   const Operand start = TypedOperandOf(request.start(), "start");
   const int64_t size = SizeOf(start.type);
-  const std::string& wanted = request.data();
+  std::string wanted = request.data();
   if (wanted.empty() || wanted.size() % size != 0) {
     throw InvalidArgument("data must hold one or more whole elements");
   }
@@ -51,13 +56,18 @@ void Expect(const GlobalMemory& gm, const v1::ExpectMemoryRequest& request, uint
   const Storage& allocation = gm.Get(start.allocation);
   const auto bytes = BytesOf(allocation, start.offset, size, request.count());
 
+  while (wanted.size() < kLeastPieceBytes) wanted += wanted;
   int64_t wrong = 0;
   std::string first;
-  for (size_t at = 0; at < bytes.size(); at += size) {
-    const char* expected = &wanted[at % wanted.size()];
-    if (AreEqual(&bytes[at], expected, start.type) || ++wrong > 1) continue;
-    first = fmt::format("{}[{}] is {}, not {}", allocation.name, (start.offset + at) / size,
-                        Show(&bytes[at], start.type), Show(expected, start.type));
+  for (size_t done = 0; done < bytes.size(); done += wanted.size()) {
+    const auto piece = bytes.subspan(done, std::min(wanted.size(), bytes.size() - done));
+    if (std::memcmp(piece.data(), wanted.data(), piece.size()) == 0) continue;
+    for (size_t at = 0; at < piece.size(); at += size) {
+      if (AreEqual(&piece[at], &wanted[at], start.type) || ++wrong > 1) continue;
+      first =
+          fmt::format("{}[{}] is {}, not {}", allocation.name, (start.offset + done + at) / size,
+                      Show(&piece[at], start.type), Show(&wanted[at], start.type));
+    }
   }
   if (wrong == 0) return;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "server/device/pipeline.h"
 
 namespace vnpu::device {
@@ -56,20 +58,19 @@ bool IssueFromFeed(Machine& machine, Core& core, Client& client) {
 
 bool WithdrawFromFeed(Client& client, Ticket ticket) {
   if (!client.feed) return false;
-  for (Feed::Entry& batch : client.feed->batches) {
-    if (batch.call.ticket != ticket) continue;
-    batch.call = {};
-    batch.last_is_withdrawn = true;
-    // A held client may poll for as long as it likes, so its calls must leave nothing behind.
-    Feed& feed = *client.feed;
-    const bool is_started = feed.started && &batch == &feed.batches.front();
-    if (&batch == &feed.batches.back() && !is_started && CountPacked(batch.packed) == 1) {
-      feed.bytes -= batch.packed.size() + kBatchOverheadBytes;
-      feed.batches.pop_back();
-    }
-    return true;
+  Feed& feed = *client.feed;
+  const auto batch = std::ranges::find(feed.batches, ticket,
+                                       [](const Feed::Entry& each) { return each.call.ticket; });
+  if (batch == feed.batches.end()) return false;
+  batch->call = {};
+  batch->last_is_withdrawn = true;
+  // A held client may poll for as long as it likes, so its calls must leave nothing behind.
+  const bool is_started = feed.started && batch == feed.batches.begin();
+  if (!is_started && CountPacked(batch->packed) == 1) {
+    feed.bytes -= batch->packed.size() + kBatchOverheadBytes;
+    feed.batches.erase(batch);
   }
-  return false;
+  return true;
 }
 
 void DropFeed(Machine& machine, Client& client, const std::string& message) {

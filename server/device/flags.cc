@@ -10,8 +10,6 @@ namespace {
 using check::Diagnosis;
 using check::Severity;
 
-constexpr int kFirstReservedId = 6;
-
 uint64_t VariantOf(const Flag& flag) { return static_cast<int>(flag.event) * kEventIds + flag.id; }
 
 std::string NameOf(const Flag& flag) { return fmt::format("{} {}", Name(flag.event), flag.id); }

@@ -22,6 +22,8 @@ namespace {
 // A search for hangs looks at every core. It runs whenever the launch comes to rest, but while that
 // is busy, only often enough to stay a small part of the work.
 constexpr int64_t kWorkPerCoreBetweenSearches = 256;
+// Counting what the checker remembers looks at every allocation.
+constexpr int64_t kWorkBetweenCounts = 1 << 16;
 // How many clients a timeout names.
 constexpr size_t kNamedClients = 4;
 
@@ -164,6 +166,11 @@ bool Launch::Run(int64_t budget) {
     Stop(std::move(stop.diagnosis), stop.client);
     return !over_;
   }
+  if (work_since_count_ += budget - machine_.budget; work_since_count_ >= kWorkBetweenCounts) {
+    work_since_count_ = 0;
+    EnforceCheckerLimit();
+    if (over_) return false;
+  }
   if (seeded && exhausted) return true;
   if (seeded) {
     if (!runnable.empty()) return false;
@@ -232,15 +239,29 @@ void Launch::HandleHangs() {
   if (!stuck_.empty() && !hangs.anything_can_run) Conclude("");
 }
 
+void Launch::EnforceCheckerLimit() {
+  if (machine_.CountCheckedRanges() <= limits_.checked_ranges) return;
+  Stop({.kind = FindingKind::kLimitReached,
+        .message = fmt::format("the launch has touched more than {} separate ranges of bytes, the "
+                               "most that the checker keeps (--max-checked-ranges)",
+                               limits_.checked_ranges)},
+       nullptr);
+}
+
 void Launch::Stop(check::Diagnosis diagnosis, Client* client) {
   const std::string message = Headline(diagnosis);
-  const bool goes_on = machine_.config.open && client != nullptr;
+  const bool is_general =
+      diagnosis.kind == FindingKind::kTimeout || diagnosis.kind == FindingKind::kLimitReached;
+  const bool goes_on = machine_.config.open && !is_general;
   diagnosis.severity = goes_on ? check::Severity::kError : check::Severity::kStop;
   const bool lost = diagnosis.kind == FindingKind::kPeerLost;
   machine_.findings.Add(std::move(diagnosis));
-  if (goes_on) return Halt(*client, lost ? Client::State::kLost : Client::State::kHalted, message);
-  stopped_ = true;
-  Conclude("the launch was stopped: " + message);
+  if (!goes_on) {
+    stopped_ = true;
+    Conclude("the launch was stopped: " + message);
+  } else if (client != nullptr) {
+    Halt(*client, lost ? Client::State::kLost : Client::State::kHalted, message);
+  }
 }
 
 void Launch::TimeOut(const std::string& period) {
@@ -344,6 +365,7 @@ void Launch::PrepareToFree(const Storage& region) {
     if (core->scalar.unsettled && core->scalar.unsettled->region == &region)
       Settle(machine_, *core);
   }
+  machine_.checker.Forget(region.allocation);
   std::erase_if(machine_.slots,
                 [&](const auto& slot) { return slot.first.first == region.allocation; });
 }

@@ -70,7 +70,6 @@ class Launch {
   uint64_t instructions() const { return machine_.instructions; }
   // The bytes that a client has submitted and not yet issued.
   size_t backlog(ClientId id) const { return clients_[id].feed ? clients_[id].feed->bytes : 0; }
-  bool HasFinished(ClientId id) const { return !clients_[id].active(); }
   // No client is attached and nothing is queued.
   bool idle() const;
   void Observe(Observer* observer) { machine_.observer = observer; }
@@ -98,6 +97,7 @@ class Launch {
   void ReportLeftovers(Core& core);
   bool Advance(Core& core);
   void HandleHangs();
+  void EnforceCheckerLimit();
   void Stop(check::Diagnosis diagnosis, Client* client);
   void Conclude(const std::string& epitaph);
 
@@ -107,6 +107,7 @@ class Launch {
   Scheduler scheduler_{machine_};
   check::WaitGraph graph_;
   int64_t work_since_search_ = 0;
+  int64_t work_since_count_ = 0;
 
   std::vector<Client> clients_;  // Sorted by seat; in an open launch, one for every seat.
   size_t next_client_ = 0;       // The first whose block has not started.

@@ -28,6 +28,7 @@ class Judge {
 
  private:
   bool Check() {
+    if ((in_.flags & ~kKnownFlags) != 0) return Illegal("flags {:#x} are unknown", in_.flags);
     switch (in_.kind) {
       case Kind::kFlag:
         return OpUpTo(SyncOp::kWait) && CheckFlag();

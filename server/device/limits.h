@@ -17,6 +17,7 @@ struct Limits {
   int64_t parked_calls = 16384;                // --max-parked-calls, on one device
   int64_t message_bytes = int64_t{16} << 20;   // --max-message-size
   int64_t sites = 1 << 17;                     // --max-sites, source lines in one launch
+  int64_t checked_ranges = 1 << 25;            // --max-checked-ranges, kept for one launch
   int64_t findings = 1000;                     // --max-findings, kept for one launch
   int64_t recording_bytes = int64_t{1} << 30;  // --max-recording-size
 };

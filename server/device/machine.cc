@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/names.h"
 
 namespace vnpu::device {
@@ -58,6 +60,17 @@ Storage& Machine::OwnWorkspace() {
     own_workspace_->initialised.Add({0, size});
   }
   return *own_workspace_;
+}
+
+int64_t Machine::CountCheckedRanges() {
+  int64_t count = checker.cache().size() + std::ssize(slots);
+  const auto add = [&](const std::unique_ptr<Storage>& storage) {
+    if (storage) count += storage->shadow.size();
+  };
+  add(own_workspace_);
+  for (const auto& [id, allocation] : gm.allocations()) add(allocation);
+  for (const auto& [number, core] : cores) std::ranges::for_each(core->memories, add);
+  return count;
 }
 
 std::string Machine::NameOf(Seat seat) const {

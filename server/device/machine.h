@@ -66,6 +66,8 @@ struct Machine {
 
   Storage& LocalMemory(Core& core, Memory memory) const;
   Storage& OwnWorkspace();
+  // How many ranges, cache lines and slots are remembered.
+  int64_t CountCheckedRanges();
   // "MTE2 of aiv0", or "aiv0" for a whole core.
   std::string NameOf(Seat seat) const;
 

@@ -70,6 +70,7 @@ void Account(Machine& machine, Core& core, Work& work) {
   const Instruction& in = work.instruction;
   if (TouchesMemory(in.kind)) {
     core[work.pipe()].issued_access = work.stamp.tick;
+    work.autosync = core.autosync;
     work.last_scalar = core[Pipe::S].issued_access;
     CheckTensorLimits(machine, work);
   } else if (in.kind == Kind::kCacheFlush) {
@@ -136,11 +137,11 @@ bool TryHolding(Machine& machine, Core& core, Work& work) {
 }
 
 // Whether the schedule may complete it later than it starts.
-bool MayLinger(const Machine& machine, const Core& core, const Work& work) {
+bool MayLinger(const Machine& machine, const Work& work) {
   if (machine.config.schedule == Schedule::kEager) return false;
   if (work.pipe() != Pipe::S || IsSignal(work.instruction)) return true;
   // The issuer waits for a read's value, and auto-sync would wait for a write.
-  return work.extents[0].written && work.regions[0]->memory != Memory::GM && !core.autosync;
+  return work.extents[0].written && work.regions[0]->memory != Memory::GM && !work.autosync;
 }
 
 // The flags that auto-sync put before a scalar access have no Set, so each pipe's last work stands
@@ -169,9 +170,9 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
     return true;
   }
 
-  const bool lingers = MayLinger(machine, core, work);
+  const bool lingers = MayLinger(machine, work);
   if (pipe.running.size() >= (lingers ? kMaxOverlap : 1)) return false;
-  if (touches_memory && core.autosync) {
+  if (touches_memory && work.autosync) {
     if (name != Pipe::S) {
       SyncPipeAfterScalars(core, work);
     } else if (!TrySyncScalarAfterPipes(core, work)) {
@@ -260,7 +261,8 @@ void StartAll(Machine& machine, Core& core) {
 bool MayComplete(const Machine& machine, const Core& core, Pipe pipe, size_t index) {
   if (index == 0) return true;
   const std::span<const Running> running = core[pipe].running;
-  if (IsOrdered(machine, core, pipe) || IsSignal(running[index].work.instruction)) return false;
+  const Work& work = running[index].work;
+  if (IsOrdered(machine, work) || IsSignal(work.instruction)) return false;
   // The vector registers are no memory, so no race would explain a wrong value in them.
   const auto uses_registers = [](const Running& each) {
     return compute::ReadsRegisters(each.work.instruction) ||

@@ -17,6 +17,8 @@ using check::Severity;
 
 // How many rounds a waiter may lag behind and still gain only its own round's order.
 constexpr size_t kRememberedChanges = 16;
+// An instruction costs one more unit of the budget for this many slots.
+constexpr int64_t kSlotsPerUnit = 8;
 
 int32_t WrappingSum(int32_t a, int64_t b) {
   return static_cast<int32_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
@@ -174,6 +176,7 @@ class SlotStep {
   }
 
   bool Finish() {
+    machine_.budget -= range_.size() / (kSlotsPerUnit * kSlotBytes);
     if (Storage* ub = work_.regions[1]; ub != nullptr && !range_.empty()) {
       machine_.checker.Touch(*ub, work_.RangeOf(1), Mode::kWrite, {work_.stamp, start_, false});
       std::memcpy(&ub->bytes[work_.extents[1].begin], &workspace_.bytes[range_.begin], kSlotBytes);

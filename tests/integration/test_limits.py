@@ -50,6 +50,20 @@ def test_a_limit_is_named(vnpu, connect, option, value, fits, too_much):
     api.SetFlag(**FLAG, core=7)
 
 
+@pytest.mark.parametrize("stride, found", [(2, ["limit-reached"]), (1, [])])
+def test_the_checker_keeps_only_so_many_ranges(vnpu, connect, stride, found):
+    api = connect(vnpu.serve("--max-checked-ranges", 1000))
+    pieces = 60_000
+    gm = api.Allocate(size=4 * pieces).id
+    copies = [{"copy": {"destination": {"allocation": gm, "offset": offset, "stride": stride},
+                        "source": {"memory": "UB", "stride": 1}, "bytes": 1, "pieces": pieces}}
+              for offset in (0, 2 * pieces)]
+    Stream(api, api.attach(0, "default")).ask(*copies, finish=True)
+    report = api.AwaitReport(launch=1) if found else api.EndLaunch()
+    assert kinds(report) == found and report.stopped == bool(found)
+    assert all("--max-checked-ranges" in finding.message for finding in report.findings)
+
+
 def test_what_is_given_back_can_be_used_again(vnpu, connect):
     api = connect(vnpu.serve("--max-devices", 1, "--max-total-gm", 100))
     for _ in range(3):

@@ -271,6 +271,18 @@ TEST(OpenLaunch, EndsInADeadlockIfAPostedWaitIsLeft) {
   }
 }
 
+TEST(OpenLaunch, KeepsAutoSyncForTheQueuedWorkOfAClientThatHasLeft) {
+  for (const bool autosync : {false, true}) {
+    Rig rig({.autosync = autosync, .open = true, .clients = {{0}}});
+    rig.Attach(0);
+    const Instruction step = Abs(Local(0), Local(0), 8);
+    rig.Post(0, {WaitFlag(MTE2_V, 0), At(1, step), At(2, step)}, /*finish=*/true);
+    rig.Run();
+    rig.CallAnonymously(0, SetFlag(MTE2_V, 0));
+    EXPECT_EQ(Finish(rig).Kinds().contains("race"), !autosync);
+  }
+}
+
 TEST(OpenLaunch, OnlyWarnsOfADoubleSet) {
   Rig rig({});
   for (const Instruction& call :
@@ -369,6 +381,20 @@ TEST(PeerLost, StopsTheLaunchUnlessThePeerHadSentEverything) {
   }
 }
 
+TEST(Access, OfNoBytesClashesWithNothing) {
+  for (const int64_t bytes : {0, 1}) {
+    Program program = CoreClients(2);
+    program.clients[0].code = {Access(MTE3, AccessOp::kWrite, Gm(0), 8),
+                               Scalar(AccessOp::kWrite, Gm(64), 1)};
+    program.clients[1].code = {Access(S, AccessOp::kWrite, Gm(4), bytes),
+                               Access(MTE3, AccessOp::kWrite, Gm(72), bytes)};
+    program.NumberLines();
+    for (uint32_t seed = 0; seed < 8; ++seed) {
+      EXPECT_EQ(Play(program, seed).findings.size(), 2 * bytes);
+    }
+  }
+}
+
 TEST(Waves, StartBlocksAsCoresBecomeFreeAndOrderNothing) {
   Program program = CoreClients(4);
   program.resident_blocks = 2;
@@ -421,6 +447,7 @@ TEST(IllegalCall, IsRefusedByNameAndChangesNothing) {
       {Scalar(AccessOp::kWrite, Gm(-4), 1), "has 512 bytes"},
       {Access(V, AccessOp::kWrite, Local(0, Memory::L0C), 4), "has no memory"},
       {unknown_kind, "no kind of instruction"},
+      {SyncAll(0x80), "flags 0x80 are unknown"},
   };
   const Program program = CoreClients(1);
   Rig rig(program);

@@ -25,7 +25,6 @@ constexpr Event kEvents[] = {
 static_assert(std::size(kEvents) == static_cast<size_t>(HardEvent::MAX));
 
 constexpr int kUserMutexes = 28;
-constexpr int kFirstReservedId = 6;
 
 bool HasPipesOf(const KernelCore& core, Event event) {
   return core.Has(SourceOf(event)) && core.Has(DestinationOf(event));

@@ -25,6 +25,7 @@ enum class FindingKind : uint8_t {
   kQueueMisuse,
   kExpectFailed,
   kRedundantSync,
+  kLimitReached,
 };
 
 }  // namespace vnpu

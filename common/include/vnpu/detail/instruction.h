@@ -1,6 +1,6 @@
-// The one instruction type, shared by the clients and the server. Not a public interface, but its
-// layout is the packed form of the protocol: fields keep their place, and new ones go at the end.
-// C++17, because kernels include it too.
+// The one instruction type, shared by the clients and the server. Its names are no public
+// interface, but its layout is the protocol's packed form: fields keep their place, and new ones go
+// at the end. C++17, because kernels include it too.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,8 @@
 
 namespace vnpu {
 
-// Each kind lists the fields that it uses; all others stay zero. `op` holds the kind's own enum.
+// Each kind lists the fields that it uses; `op` holds the kind's own enum. All others are ignored,
+// so a field gains a meaning only together with a new op or flag, which an older server refuses.
 enum class Kind : uint8_t {
   kFlag,        // SyncOp; event, id
   kBarrier,     // BarrierOp; pipe
@@ -64,6 +65,7 @@ constexpr uint8_t kMix = 1;        // Slot, Counter: not isAIVOnly.
 constexpr uint8_t kUncached = 2;   // Scalar: bypasses the scalar cache.
 constexpr uint8_t kContinues = 4;  // Access: a further range of the client's previous Access.
 constexpr uint8_t kMasked = 8;     // Vector: the mask/repeat form.
+constexpr uint8_t kKnownFlags = kMix | kUncached | kContinues | kMasked;
 
 struct Operand {
   int64_t offset = 0;  // Bytes from the start of the allocation or local memory.
