@@ -1,13 +1,11 @@
+// Renders a report as text.
 #include "common/wire/report.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
-#include <set>
 #include <vector>
 
-#include "common/names.h"
 #include "common/text.h"
 #include "vnpu/v1/report.pb.h"
 
@@ -103,26 +101,6 @@ class TextWriter {
   std::string text_;
 };
 
-std::set<std::pair<std::string_view, uint32_t>> PlacesOf(const v1::Finding& finding) {
-  std::set<std::pair<std::string_view, uint32_t>> places;
-  for (const v1::FindingSite& site : finding.sites()) places.emplace(site.file(), site.line());
-  return places;
-}
-
-// Advice must hold for all launches, so the latest word on a line replaces any other.
-bool DropSupersededAdvice(v1::Report& report, const v1::Finding& latest) {
-  if (latest.kind() != Name(FindingKind::kRedundantSync)) return false;
-  const auto places = PlacesOf(latest);
-  const auto is_superseded = [&](const v1::Finding& earlier) {
-    return earlier.kind() == latest.kind() && earlier.fix() != latest.fix() &&
-           std::ranges::any_of(PlacesOf(earlier), [&](auto at) { return places.contains(at); });
-  };
-  auto& findings = *report.mutable_findings();
-  const int before = findings.size();
-  findings.erase(std::remove_if(findings.begin(), findings.end(), is_superseded), findings.end());
-  return findings.size() < before;
-}
-
 }  // namespace
 
 std::string ToText(const v1::Report& report, bool colour) {
@@ -135,30 +113,6 @@ std::string ToText(const v1::Report& report, bool colour) {
                     report.omitted_findings());
   }
   return text;
-}
-
-void MergeReport(v1::Report& into, const v1::Report& from) {
-  std::set<const v1::Finding*> retractions;
-  for (const v1::Finding& finding : from.findings()) {
-    if (DropSupersededAdvice(into, finding) && finding.fix().empty()) retractions.insert(&finding);
-  }
-  const int known = into.findings_size();
-  for (const v1::Finding& finding : from.findings()) {
-    if (retractions.contains(&finding)) continue;
-    const auto end = into.mutable_findings()->begin() + known;
-    const auto same = std::find_if(into.mutable_findings()->begin(), end, [&](const auto& other) {
-      return other.kind() == finding.kind() && other.severity() == finding.severity() &&
-             PlacesOf(other) == PlacesOf(finding);
-    });
-    if (same == end) {
-      *into.add_findings() = finding;
-    } else {
-      const uint32_t room = std::numeric_limits<uint32_t>::max() - same->count();
-      same->set_count(same->count() + std::min(room, finding.count()));
-    }
-  }
-  into.set_stopped(into.stopped() || from.stopped());
-  into.set_omitted_findings(into.omitted_findings() + from.omitted_findings());
 }
 
 }  // namespace vnpu
