@@ -133,7 +133,7 @@ ConnectOptions ConnectOptionsOrDefault() {
 void AddDeviceLimitFlags(CLI::App& app, Limits& limits) {
   app.option_defaults()->group("Limits");
   AddSize(app, "--max-device-gm", limits.device_gm_bytes, "GM of one device");
-  AddSize(app, "--max-total-gm", limits.total_gm_bytes, "GM of all devices");
+  AddSize(app, "--max-total-gm", limits.total_gm_bytes, "GM of all devices and replays");
   AddCount(app, "--max-allocations", limits.allocations, "Allocations on one device");
   AddCount(app, "--max-blocks", limits.blocks, "Blocks of one launch");
   AddCount(app, "--max-cores", limits.cores, "Blocks that run at once");
@@ -146,6 +146,7 @@ void AddDeviceLimitFlags(CLI::App& app, Limits& limits) {
 
 void AddLimitFlags(CLI::App& app, Limits& limits) {
   AddDeviceLimitFlags(app, limits);
+  AddSize(app, "--max-total-recording-size", limits.total_recording_bytes, "All recordings");
   AddCount(app, "--max-devices", limits.devices, "Devices");
   AddCount(app, "--max-ranks", limits.ranks, "Ranks of one run");
   AddCount(app, "--max-parked-calls", limits.parked_calls, "Waiting calls on one device");

@@ -20,7 +20,8 @@ struct Metric {
 
 constexpr Metric kMetrics[] = {
     {"vnpu_devices", &ServerStats::devices, "Devices that exist."},
-    {"vnpu_gm_bytes", &ServerStats::gm_bytes, "GM allocated on all devices."},
+    {"vnpu_gm_bytes", &ServerStats::gm_bytes, "GM of all devices and replays."},
+    {"vnpu_recording_bytes", &ServerStats::recording_bytes, "Memory of all recordings."},
     {"vnpu_parked_calls", &ServerStats::parked_calls, "Calls that are waiting."},
     {"vnpu_leases", &ServerStats::leases, "Clients and ranks that hold a lease."},
     {"vnpu_calls_total", &ServerStats::calls_total, "Calls received."},

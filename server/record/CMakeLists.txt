@@ -10,5 +10,6 @@ vnpu_library(record
   redundancy.cc
   replay.cc
   scalar_order.cc
-  sync_lines.cc)
+  sync_lines.cc
+  tape.cc)
 target_link_libraries(vnpu_record PUBLIC vnpu_device PRIVATE fmt::fmt ZLIB::ZLIB)

@@ -59,7 +59,9 @@ int64_t LaunchPlayer::StepAtRecordedPace() {
   if (!entry.has_slice()) {
     try {
       Play(entry);
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      // GM that others hold just now is no reason to go by another pace.
+      if (entry.has_allocate() && error.code() == ErrorCode::kResourceExhausted) throw;
       // If the entry is at fault, it is refused again at the free pace.
       lost_pace_ = true;
     }

@@ -2,18 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "common/codec.h"
 #include "server/device/launch.h"
-#include "server/record/file.h"
 #include "server/record/redundancy.h"
+#include "server/record/tape.h"
 
 namespace vnpu::record {
 namespace {
 
-// What an entry takes in memory beside its bytes in the file.
-constexpr int64_t kEntryOverheadBytes = 128;
+std::shared_ptr<const v1::Recording> RecordingOn(const std::shared_ptr<Tape>& tape) {
+  return {tape, &tape->recording()};
+}
 
 // A request's device and step say how it reached us, and a step holds its rank's token.
 template <typename Request>
@@ -26,33 +25,38 @@ void CopyRequest(const Request& request, Request& copy) {
 }  // namespace
 
 RecordingDevice::RecordingDevice(const v1::DeviceSpec& spec, const Limits& limits,
-                                 std::atomic<int64_t>& server_gm_bytes)
+                                 std::atomic<int64_t>& server_gm_bytes,
+                                 std::atomic<int64_t>& server_recording_bytes)
     : Device(spec, limits, server_gm_bytes),
       spec_(spec),
       limits_(limits),
-      is_whole_(spec.record()),
+      server_gm_bytes_(server_gm_bytes),
+      server_recording_bytes_(server_recording_bytes),
       sync_lines_(std::make_unique<SyncLines>()) {
-  if (is_whole_) BeginRecording();
+  if (spec.record()) RecordIfUnused();
 }
 
 RecordingDevice::~RecordingDevice() = default;
 
+void RecordingDevice::RecordIfUnused() {
+  if (!is_unused_) return;
+  records_all_ = is_whole_ = true;
+  BeginRecording();
+}
+
 void RecordingDevice::BeginRecording() {
-  recording_ = std::make_shared<v1::Recording>();
-  recording_->mutable_device()->set_chip(Summary().chip());
-  recording_->mutable_device()->set_cores(spec_.cores());
-  recording_->set_max_findings(limits_.findings);
-  bytes_ = 0;
+  v1::DeviceSpec device;
+  device.set_chip(Summary().chip());
+  device.set_cores(spec_.cores());
+  tape_ = std::make_shared<Tape>(device, limits_, server_recording_bytes_);
 }
 
 void RecordingDevice::Add(Entry&& entry) {
-  if (!recording_) return;
-  bytes_ += static_cast<int64_t>(entry.ByteSizeLong()) + kEntryOverheadBytes;
-  if (bytes_ <= std::min(limits_.recording_bytes, kMaxBodyBytes)) {
-    *recording_->add_entries() = std::move(entry);
-    return;
-  }
-  recording_.reset();
+  if (!tape_) return;
+  const std::optional<std::string> passed_limit = tape_->Add(std::move(entry));
+  if (!passed_limit) return;
+  passed_limit_ = *passed_limit;
+  tape_.reset();
   is_whole_ = false;
   if (running_) Device::launch()->SetGate(nullptr);
 }
@@ -84,7 +88,8 @@ void RecordingDevice::AddOutcomes(size_t first_reply) {
 // `describe` fills in an entry, which is kept unless `input` throws.
 template <typename Input, typename Describe>
 void RecordingDevice::Take(Input input, Describe describe) {
-  if (!recording_ && !running_) return input();
+  is_unused_ = false;
+  if (!tape_ && !running_) return input();
   Entry entry;
   describe(entry);
   const size_t replies = outbox().replies.size();
@@ -136,16 +141,18 @@ v1::StartLaunchResponse RecordingDevice::StartLaunch(const v1::LaunchSpec& spec)
   Abort("another launch was started");
   std::unique_ptr<RedundancyCheck> check;
   if (Device::CheckLaunch(spec).check_redundant) {
-    check = std::make_unique<RedundancyCheck>(static_cast<Device&>(*this), limits_, *sync_lines_);
+    check = std::make_unique<RedundancyCheck>(static_cast<Device&>(*this), limits_,
+                                              server_gm_bytes_, *sync_lines_);
   }
   v1::StartLaunchResponse response = Device::StartLaunch(spec);
+  is_unused_ = false;
   check_ = std::move(check);
   checked_report_.reset();
   if (check_ && !is_whole_) BeginRecording();
-  if (!recording_) return response;
+  if (!tape_) return response;
 
   running_ = has_work_ = true;
-  start_entry_ = recording_->entries_size();
+  start_entry_ = tape_->recording().entries_size();
   clients_.clear();
   scalar_order_ = std::make_unique<ScalarOrderNotes>();
   Device::launch()->SetGate(scalar_order_.get());
@@ -268,9 +275,10 @@ bool RecordingDevice::Run(int64_t budget) {
 }
 
 void RecordingDevice::BeginCheck() {
-  if (!recording_) return check_->GiveUp("its inputs are " + LimitText(), *launch());
-  check_->Begin(recording_, {*recording_, start_entry_, recording_->entries_size()}, *launch());
-  if (!is_whole_) recording_.reset();
+  if (!tape_) return check_->GiveUp("its inputs are " + passed_limit_, *launch());
+  const v1::Recording& recording = tape_->recording();
+  check_->Begin(RecordingOn(tape_), {recording, start_entry_, recording.entries_size()}, *launch());
+  if (!is_whole_) tape_.reset();
 }
 
 void RecordingDevice::EndCheck() {
@@ -287,15 +295,10 @@ v1::Report RecordingDevice::Report() const {
   return checked_report_ ? *checked_report_ : Device::Report();
 }
 
-std::string RecordingDevice::LimitText() const {
-  return fmt::format("past the limit of {} bytes (--max-recording-size)",
-                     std::min(limits_.recording_bytes, kMaxBodyBytes));
-}
-
 std::shared_ptr<const v1::Recording> RecordingDevice::Recording() const {
-  if (is_whole_) return recording_;
-  if (!spec_.record()) throw FailedPrecondition("the device is not being recorded");
-  throw ResourceExhausted("the run's recording grew " + LimitText() + ", and was dropped");
+  if (is_whole_) return RecordingOn(tape_);
+  if (!records_all_) throw FailedPrecondition("the device is not being recorded");
+  throw ResourceExhausted("the run's recording grew " + passed_limit_ + ", and was dropped");
 }
 
 }  // namespace vnpu::record

@@ -17,6 +17,7 @@ namespace vnpu::record {
 class RedundancyCheck;
 class ScalarOrderNotes;
 class SyncLines;
+class Tape;
 
 // One step of a replay may copy all of GM, so it waits for a slice that is meant for long work.
 inline constexpr int64_t kLeastBudgetOfLongWork = 1024;
@@ -25,9 +26,14 @@ inline constexpr int64_t kLeastBudgetOfLongWork = 1024;
 // the check "redundant" until Run has also done that check. Otherwise it only passes them on.
 class RecordingDevice : private device::Device {
  public:
+  // `server_recording_bytes` counts the recordings of all devices.
   RecordingDevice(const v1::DeviceSpec& spec, const Limits& limits,
-                  std::atomic<int64_t>& server_gm_bytes);
+                  std::atomic<int64_t>& server_gm_bytes,
+                  std::atomic<int64_t>& server_recording_bytes);
   ~RecordingDevice();
+
+  // As if its spec had said `record`, unless it is too late for that.
+  void RecordIfUnused();
 
   v1::Allocation Allocate(const v1::AllocateRequest& request);
   void Free(uint32_t allocation);
@@ -60,8 +66,8 @@ class RecordingDevice : private device::Device {
   bool HasReport() const;
   v1::Report Report() const;
 
-  // Later inputs are added to it. Throws FailedPrecondition if the spec did not ask for one, and
-  // ResourceExhausted if it has passed its limit.
+  // Later inputs are added to it. Throws FailedPrecondition if none was asked for, and
+  // ResourceExhausted if it has passed a limit.
   std::shared_ptr<const v1::Recording> Recording() const;
 
  private:
@@ -76,13 +82,16 @@ class RecordingDevice : private device::Device {
   void AddOutcomes(size_t first_reply);
   void BeginCheck();
   void EndCheck();
-  std::string LimitText() const;
 
   const v1::DeviceSpec spec_;
   const Limits& limits_;
-  std::shared_ptr<v1::Recording> recording_;  // Null while nothing is kept.
-  bool is_whole_;                             // It has all inputs since the device's creation.
-  int64_t bytes_ = 0;
+  std::atomic<int64_t>& server_gm_bytes_;
+  std::atomic<int64_t>& server_recording_bytes_;
+  bool is_unused_ = true;
+  bool records_all_ = false;    // It was asked to, in time.
+  bool is_whole_ = false;       // It has all inputs since the device's creation.
+  std::shared_ptr<Tape> tape_;  // Null while nothing is kept.
+  std::string passed_limit_;    // Why the last one was dropped.
 
   // Of the latest launch.
   int start_entry_ = 0;

@@ -43,10 +43,22 @@ v1::LaunchSpec TrialSpec(v1::LaunchSpec spec, bool check_uninit) {
   return spec;
 }
 
+// Runs `work`, and returns why the server had no room for it, if it had none.
+template <typename Work>
+std::optional<std::string> ShortageOf(Work work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kResourceExhausted) throw;
+    return fmt::format("there is no room to replay it, as {}", error.what());
+  }
+}
+
 }  // namespace
 
 RedundancyCheck::Trial::Trial(const RedundancyCheck& check, Edits edits)
-    : device(check.entries_->device(), check.limits_, gm_bytes) {
+    : device(check.entries_->device(), check.limits_, check.server_gm_bytes_) {
   device.CopyMemory(*check.start_);
   player.emplace(
       *check.entries_, device,
@@ -55,19 +67,23 @@ RedundancyCheck::Trial::Trial(const RedundancyCheck& check, Edits edits)
 }
 
 RedundancyCheck::RedundancyCheck(const device::Device& device, const Limits& limits,
-                                 SyncLines& lines)
-    : limits_(limits), lines_(lines) {
-  if (device.Summary().gm_bytes() > limits.recording_bytes) return;
-  start_.emplace(v1::DeviceSpec(), limits, gm_bytes_).CopyMemory(device);
+                                 std::atomic<int64_t>& server_gm_bytes, SyncLines& lines)
+    : limits_(limits), lines_(lines), server_gm_bytes_(server_gm_bytes) {
+  const auto copy = [&] {
+    start_.emplace(v1::DeviceSpec(), limits, server_gm_bytes).CopyMemory(device);
+  };
+  if (device.Summary().gm_bytes() > limits.recording_bytes) {
+    why_no_start_ = fmt::format("its GM is past the limit of {} bytes (--max-recording-size)",
+                                limits.recording_bytes);
+  } else if (const auto shortage = ShortageOf(copy)) {
+    start_.reset();
+    why_no_start_ = *shortage;
+  }
 }
 
 void RedundancyCheck::Begin(std::shared_ptr<const v1::Recording> recording, LaunchEntries entries,
                             const device::Launch& launch) {
-  if (!start_) {
-    return GiveUp(fmt::format("its GM is past the limit of {} bytes (--max-recording-size)",
-                              limits_.recording_bytes),
-                  launch);
-  }
+  if (!start_) return GiveUp(why_no_start_, launch);
   if (lines_.size() > limits_.sites) {
     return GiveUp(
         fmt::format("the device has seen more than {} lines of it (--max-sites)", limits_.sites),
@@ -83,11 +99,21 @@ void RedundancyCheck::Begin(std::shared_ptr<const v1::Recording> recording, Laun
 
 void RedundancyCheck::GiveUp(const std::string& why, const device::Launch& launch) {
   launch_ = launch.number();
+  GiveUp(why);
+}
+
+void RedundancyCheck::GiveUp(const std::string& why) {
+  trial_.reset();
   Add(NotChecked(why));
   phase_ = Phase::kDone;
 }
 
 bool RedundancyCheck::Step(int64_t budget) {
+  if (const auto shortage = ShortageOf([&] { Advance(budget); })) GiveUp(*shortage);
+  return phase_ != Phase::kDone;
+}
+
+void RedundancyCheck::Advance(int64_t budget) {
   if (phase_ == Phase::kSurvey) {
     if (!survey_->Step(budget)) FormGroups();
   } else if (phase_ == Phase::kDone || groups_.empty()) {
@@ -100,11 +126,10 @@ bool RedundancyCheck::Step(int64_t budget) {
     const bool more = trial_->player->Step(budget);
     const v1::Report report = trial_->device.Report();
     // Its first error settles a trial.
-    if (more && std::ranges::none_of(report.findings(), IsError)) return true;
+    if (more && std::ranges::none_of(report.findings(), IsError)) return;
     trial_.reset();
     phase_ == Phase::kBaseline ? JudgeBaseline(report) : JudgeTrial(report);
   }
-  return phase_ != Phase::kDone;
 }
 
 void RedundancyCheck::FormGroups() {

@@ -19,8 +19,9 @@ namespace vnpu::record {
 class RedundancyCheck {
  public:
   // Comes just before the launch starts on `device`, and keeps a copy of its GM.
-  // `limits` and `lines` must outlive it.
-  RedundancyCheck(const device::Device& device, const Limits& limits, SyncLines& lines);
+  // `server_gm_bytes` counts that and the trials' too. All but `device` must outlive it.
+  RedundancyCheck(const device::Device& device, const Limits& limits,
+                  std::atomic<int64_t>& server_gm_bytes, SyncLines& lines);
 
   // Once the launch is over, one of these two.
   void Begin(std::shared_ptr<const v1::Recording> recording, LaunchEntries entries,
@@ -41,13 +42,14 @@ class RedundancyCheck {
   struct Trial {
     Trial(const RedundancyCheck& check, Edits edits);
 
-    std::atomic<int64_t> gm_bytes = 0;
     device::Device device;
     std::optional<LaunchPlayer> player;
   };
 
   static Symptom SymptomOf(const v1::Finding& finding);
 
+  void GiveUp(const std::string& why);
+  void Advance(int64_t budget);
   void FormGroups();
   void JudgeBaseline(const v1::Report& report);
   void JudgeTrial(const v1::Report& report);
@@ -61,8 +63,9 @@ class RedundancyCheck {
 
   const Limits& limits_;
   SyncLines& lines_;
-  std::atomic<int64_t> gm_bytes_ = 0;
-  std::optional<device::Device> start_;  // Has the launch's starting GM, unless that is too large.
+  std::atomic<int64_t>& server_gm_bytes_;
+  std::optional<device::Device> start_;  // Has the launch's starting GM, if there was room.
+  std::string why_no_start_;
 
   std::shared_ptr<const v1::Recording> recording_;
   std::optional<LaunchEntries> entries_;

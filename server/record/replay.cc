@@ -48,6 +48,8 @@ class Pass {
         pace_(pace),
         is_rehearsal_(is_rehearsal),
         watcher_(is_rehearsal ? nullptr : setup.watcher),
+        gm_bytes_(setup.options.server_gm_bytes != nullptr ? *setup.options.server_gm_bytes
+                                                           : own_gm_bytes_),
         device_(setup.recording->device(), setup.options.limits, gm_bytes_) {}
 
   bool Step(int64_t budget) {
@@ -85,7 +87,7 @@ class Pass {
     next_ += entries.size() + 2;
     v1::LaunchSpec spec = Amended(entries.spec(), setup_.options);
     if (!is_rehearsal_ && device_.CheckLaunch(spec).check_redundant) {
-      check_.emplace(device_, setup_.options.limits, lines_);
+      check_.emplace(device_, setup_.options.limits, gm_bytes_, lines_);
     }
     player_.emplace(
         entries, device_,
@@ -115,7 +117,8 @@ class Pass {
   const Pace pace_;
   const bool is_rehearsal_;
   Watcher* const watcher_;
-  std::atomic<int64_t> gm_bytes_ = 0;
+  std::atomic<int64_t> own_gm_bytes_ = 0;
+  std::atomic<int64_t>& gm_bytes_;
   device::Device device_;
   SyncLines lines_;
   int next_ = 0;

@@ -1,6 +1,7 @@
 // Plays a recording again, on a device of its own.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -42,6 +43,8 @@ struct ReplayOptions {
   std::optional<uint64_t> seed;
 
   Limits limits;
+  // Counts its GM with that of a server's devices. Null: it is on its own.
+  std::atomic<int64_t>* server_gm_bytes = nullptr;
 };
 
 // Replays what the recording holds when this is made; it may grow meanwhile.

@@ -23,7 +23,7 @@ DeviceContext::DeviceContext(ServerContext& server_context, std::string device_n
                              const v1::DeviceSpec& spec)
     : server(server_context),
       name(std::move(device_name)),
-      device(spec, server.options.limits, server.stats.gm_bytes),
+      device(spec, server.options.limits, server.stats.gm_bytes, server.stats.recording_bytes),
       token_prefix_(fmt::format("{}/{}.", name, RandomName())) {}
 
 std::string DeviceContext::WhyFull() const {

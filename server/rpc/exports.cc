@@ -11,6 +11,8 @@ namespace vnpu::rpc {
 namespace {
 
 constexpr int64_t kMaxPieceBytes = 1 << 20;
+constexpr char kGone[] =
+    "that document has been read, or another export has taken its place; start with offset 0";
 
 }  // namespace
 
@@ -25,7 +27,9 @@ Exports::Job Exports::JobFor(v1::ExportRequest::Format format) const {
     throw InvalidArgument("format must be RECORDING, HTML or TRACE");
   }
   const auto rendering = std::make_shared<view::Rendering>(
-      recording, record::ReplayOptions{.limits = context_.server.options.limits},
+      recording,
+      record::ReplayOptions{.limits = context_.server.options.limits,
+                            .server_gm_bytes = &context_.server.stats.gm_bytes},
       format == v1::ExportRequest::HTML ? view::Format::kPage : view::Format::kTrace);
   return [rendering](int64_t budget) {
     return rendering->Step(budget) ? std::nullopt : std::optional(rendering->Finish());
@@ -35,9 +39,8 @@ Exports::Job Exports::JobFor(v1::ExportRequest::Format format) const {
 void Exports::Handle(const CallPtr& call) {
   const auto& request = call->As<v1::ExportRequest>();
   if (request.offset() != 0) {
-    if (!document_ || request.format() != format_) {
-      throw FailedPrecondition("that document is not being exported; start with offset 0");
-    }
+    if (request.document().empty()) throw InvalidArgument("document is needed with an offset");
+    if (!document_ || request.document() != document_->name) throw FailedPrecondition(kGone);
     return ReplyFrom(request.offset(), *call);
   }
   Waiter waiter{context_.Park(), call};
@@ -57,9 +60,11 @@ void Exports::Handle(const CallPtr& call) {
 bool Exports::Work(int64_t budget) {
   if (!job_) return false;
   if (budget < record::kLeastBudgetOfLongWork) return true;
-  if (const auto error = ErrorFrom([&] { document_ = job_(budget); })) FailAll(*error);
-  if (!document_) return job_ != nullptr;
+  std::optional<std::string> bytes;
+  if (const auto error = ErrorFrom([&] { bytes = job_(budget); })) FailAll(*error);
+  if (!bytes) return job_ != nullptr;
   job_ = nullptr;
+  document_ = {.name = RandomName(), .bytes = *std::move(bytes)};
   for (const Waiter& waiter : std::exchange(waiters_, {})) ReplyFrom(0, *waiter.call);
   return false;
 }
@@ -70,17 +75,24 @@ void Exports::FailAll(const Error& error) {
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter.call->Fail(error);
 }
 
-void Exports::ReplyFrom(int64_t offset, Call& call) const {
-  const std::string& document = document_.value();
-  if (offset < 0 || offset > std::ssize(document)) {
-    throw InvalidArgument(
-        fmt::format("offset is {}; the document has {} bytes", offset, document.size()));
+void Exports::ReplyFrom(int64_t offset, Call& call) {
+  Document& document = document_.value();
+  const int64_t size = document.start + std::ssize(document.bytes);
+  if (offset < 0 || offset > size) {
+    throw InvalidArgument(fmt::format("offset is {}; the document has {} bytes", offset, size));
   }
+  if (offset < document.start) throw FailedPrecondition(kGone);
   const int64_t piece =
       std::clamp<int64_t>(context_.server.options.limits.message_bytes / 2, 1, kMaxPieceBytes);
   v1::ExportResponse response;
-  response.set_data(document.substr(offset, piece));
-  response.set_total_bytes(std::ssize(document));
+  response.set_data(document.bytes.substr(offset - document.start, piece));
+  response.set_total_bytes(size);
+  response.set_document(document.name);
+  if (offset + piece >= size) {
+    // Only a retry of this piece can follow. Assigning would keep the old capacity.
+    std::string(response.data()).swap(document.bytes);
+    document.start = offset;
+  }
   call.Reply(response);
 }
 

@@ -29,15 +29,20 @@ class Exports {
     DeviceContext::Parking parking;
     CallPtr call;
   };
+  struct Document {
+    std::string name;
+    int64_t start = 0;  // The offset of `bytes`; what came before has been freed.
+    std::string bytes;
+  };
 
   Job JobFor(v1::ExportRequest::Format format) const;
-  void ReplyFrom(int64_t offset, Call& call) const;
+  void ReplyFrom(int64_t offset, Call& call);
 
   DeviceContext& context_;
   v1::ExportRequest::Format format_ = {};
   Job job_;
   std::list<Waiter> waiters_;
-  std::optional<std::string> document_;
+  std::optional<Document> document_;
 };
 
 }  // namespace vnpu::rpc

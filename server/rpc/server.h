@@ -31,7 +31,7 @@ struct ServerOptions {
   // For clients and launches that choose none. Zero: for ever.
   std::chrono::nanoseconds lease = std::chrono::seconds(5);
   std::chrono::nanoseconds launch_timeout = std::chrono::seconds(30);
-  // A device that nobody calls or holds a lease on goes after this long. Zero: never.
+  // A device goes after this long with no call, stream or progress. Zero: never.
   std::chrono::nanoseconds idle_expiry = std::chrono::minutes(10);
 
   Limits limits;
@@ -41,6 +41,7 @@ struct ServerOptions {
 struct ServerStats {
   std::atomic<int64_t> devices = 0;
   std::atomic<int64_t> gm_bytes = 0;
+  std::atomic<int64_t> recording_bytes = 0;
   std::atomic<int64_t> parked_calls = 0;
   std::atomic<int64_t> leases = 0;
   std::atomic<int64_t> calls_total = 0;

@@ -163,6 +163,15 @@ def test_a_launch_past_the_limit_says_that_it_was_not_checked(vnpu, script, size
         assert words in warning["message"]
 
 
+@pytest.mark.parametrize("limit, checked", [(300_000, False), (500_000, False), (700_000, True)])
+def test_the_check_needs_room_for_two_copies_of_gm(vnpu, script, limit, checked):
+    server = vnpu.serve("--max-total-gm", limit)
+    path = script("gm big half[100000]\n" + OVER_SYNCHRONISED)
+    for _ in range(2):
+        advice = advice_for(vnpu, path, "--server", server.address)
+        assert advice and all(("--max-total-gm" in each["message"]) != checked for each in advice)
+
+
 def test_a_long_check_holds_up_neither_other_devices_nor_sigterm(vnpu, server, npu, script):
     body = "for i in 0:1000 {\n" + "PipeBarrier V\n" * 2000 + "}\n"
     slow = vnpu.start("run", script("launch 1\ncore 0:\n" + body), "--check", "redundant",

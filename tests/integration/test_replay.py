@@ -204,11 +204,26 @@ def test_a_running_launch_replays_as_far_as_it_got(vnpu, npu, device):
 def test_export_refuses_what_it_does_not_have(npu, device):
     request = npu_pb2.ExportRequest
     assert status_of(npu.Export, request(device="default")) == "FAILED_PRECONDITION"
-    assert status_of(npu.Export, request(device="d", offset=1)) == "FAILED_PRECONDITION"
+    assert status_of(npu.Export, request(device="d", offset=1)) == "INVALID_ARGUMENT"
     assert status_of(npu.Export, request(device="d", format=9)) == "INVALID_ARGUMENT"
-    size = device.export().stat().st_size
-    for offset in -1, size + 1:
-        assert status_of(npu.Export, request(device="d", offset=offset)) == "INVALID_ARGUMENT"
+    first = npu.Export(request(device="d"))
+    for offset in -1, first.total_bytes + 1:
+        later = request(device="d", document=first.document, offset=offset)
+        assert status_of(npu.Export, later) == "INVALID_ARGUMENT"
+
+
+def test_a_document_goes_when_it_is_replaced_or_read(npu, device):
+    megabyte = 1 << 20
+
+    def piece(document, number):
+        return npu_pb2.ExportRequest(device="d", document=document, offset=number * megabyte)
+    gm = npu.Allocate(npu_pb2.AllocateRequest(device="d", size=2 * megabyte)).id
+    npu.WriteMemory(npu_pb2.WriteMemoryRequest(device="d", allocation=gm, data=bytes(2 * megabyte)))
+    old, new = (npu.Export(piece("", 0)).document for _ in range(2))
+    assert status_of(npu.Export, piece(old, 1)) == "FAILED_PRECONDITION"
+    assert len(npu.Export(piece(new, 1)).data) == megabyte
+    assert npu.Export(piece(new, 2)) == npu.Export(piece(new, 2))
+    assert status_of(npu.Export, piece(new, 1)) == "FAILED_PRECONDITION"
 
 
 def test_a_recording_past_the_limit_is_not_written(vnpu, script, recording):
