@@ -6,6 +6,7 @@ vnpu_library(rpc
   exports.cc
   front_end.cc
   grpc_calls.cc
+  methods.cc
   retries.cc
   run.cc
   served_device.cc

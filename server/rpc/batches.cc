@@ -35,14 +35,15 @@ void BlockingCall::TakeCommonFields(const Request& request, int pipe) {
 }
 
 BlockingCall::BlockingCall(const Call& call) {
-  if (call.method().ends_with("Flag")) {
+  const Method method = call.method().id;
+  if (method == Method::kSetFlag || method == Method::kWaitFlag) {
     const auto& request = call.As<v1::FlagRequest>();
-    instruction = FlagInstruction(call.method() == "SetFlag" ? SyncOp::kSet : SyncOp::kWait,
+    instruction = FlagInstruction(method == Method::kSetFlag ? SyncOp::kSet : SyncOp::kWait,
                                   request.event(), request.event_id());
     TakeCommonFields(request, v1::PIPE_UNSPECIFIED);
   } else {
     const auto& request = call.As<v1::SlotRequest>();
-    instruction = SlotInstruction(call.method() == "IBSet", request);
+    instruction = SlotInstruction(method == Method::kIBSet, request);
     TakeCommonFields(request, request.pipe());
   }
 }

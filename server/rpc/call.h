@@ -7,20 +7,25 @@
 #include <string>
 
 #include "common/text.h"
+#include "server/rpc/methods.h"
 #include "vnpu/error.h"
 #include "vnpu/v1/npu.pb.h"
 
 namespace vnpu::rpc {
 
-using Message = google::protobuf::Message;
+// How many copies of one call may wait together. A request from a broken link can arrive late, so
+// any of them may be the one that its client still listens to.
+inline constexpr size_t kMaxCopiesOfCall = 8;
 
 // A unary call. Any thread may answer it; answers after the first are ignored.
 class Call {
  public:
   virtual ~Call() = default;
 
-  virtual const std::string& method() const = 0;
+  virtual const MethodInfo& method() const = 0;
   virtual const Message& request() const = 0;
+  // Frees the request of a call that has only to wait for its answer.
+  virtual void DropRequest() = 0;
   virtual std::string peer() const = 0;
   virtual void Reply(const Message& response) = 0;
   virtual void Fail(const Error& error) = 0;
@@ -34,6 +39,23 @@ class Call {
 };
 
 using CallPtr = std::shared_ptr<Call>;
+
+// Stands in for a call, and passes on whatever it does not override.
+class ForwardedCall : public Call {
+ public:
+  explicit ForwardedCall(CallPtr call) : call_(std::move(call)) {}
+
+  const MethodInfo& method() const override { return call_->method(); }
+  const Message& request() const override { return call_->request(); }
+  void DropRequest() override { call_->DropRequest(); }
+  std::string peer() const override { return call_->peer(); }
+  void Reply(const Message& response) override { call_->Reply(response); }
+  void Fail(const Error& error) override { call_->Fail(error); }
+  void OnCancel(std::function<void()> hook) override { call_->OnCancel(std::move(hook)); }
+
+ private:
+  const CallPtr call_;
+};
 
 // One Execute stream. Any thread may use it.
 class Stream {

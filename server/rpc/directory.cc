@@ -13,23 +13,6 @@ constexpr char kDefaultDevice[] = "default";
 constexpr char kShuttingDown[] = "the server is shutting down";
 constexpr size_t kMaxNameBytes = 200;
 
-std::string StringField(const Message& message, const std::string& name) {
-  const auto* field = message.GetDescriptor()->FindFieldByName(name);
-  return field == nullptr ? "" : message.GetReflection()->GetString(message, field);
-}
-
-// Every request says which device it is for in the same few fields.
-std::string DeviceNameOf(const Message& request) {
-  if (std::string name = StringField(request, "device"); !name.empty()) return name;
-  for (const char* field : {"client", "member", "holder"}) {
-    if (const std::string token = StringField(request, field); !token.empty()) {
-      return std::string(DeviceOfToken(token));
-    }
-  }
-  const auto* step = request.GetDescriptor()->FindFieldByName("step");
-  return step == nullptr ? "" : DeviceNameOf(request.GetReflection()->GetMessage(request, step));
-}
-
 std::string NameForRun(const v1::JoinRunRequest& request) {
   if (!request.device().empty()) return request.device();
   // A retry must find the device that the first try made.
@@ -126,26 +109,33 @@ void DeviceDirectory::List(const CallPtr& call) {
   }
 }
 
+v1::ServerInfo DeviceDirectory::Info() {
+  // Refuses the call at shutdown.
+  Find(kDefaultDevice);
+  v1::ServerInfo info;
+  info.set_version(VNPU_VERSION);
+  info.set_incarnation(incarnation_);
+  info.set_max_message_bytes(server_.options.limits.message_bytes);
+  return info;
+}
+
 void DeviceDirectory::Serve(const CallPtr& call) {
-  const std::string& method = call->method();
-  if (method == "GetServerInfo") {
-    Find(kDefaultDevice);
-    v1::ServerInfo info;
-    info.set_version(VNPU_VERSION);
-    info.set_incarnation(incarnation_);
-    info.set_max_message_bytes(server_.options.limits.message_bytes);
-    call->Reply(info);
-  } else if (method == "ListDevices") {
-    List(call);
-  } else if (method == "CreateDevice") {
-    const auto& request = call->As<v1::CreateDeviceRequest>();
-    Create({request.device(), request.spec()}, false)->Handle(call);
-  } else if (method == "JoinRun") {
-    const auto& request = call->As<v1::JoinRunRequest>();
-    Run::Check(request, server_.options.limits);
-    Create({NameForRun(request), request.spec(), &request}, true)->Handle(call);
-  } else {
-    Find(DeviceNameOf(call->request()))->Handle(call);
+  switch (call->method().id) {
+    case Method::kGetServerInfo:
+      return call->Reply(Info());
+    case Method::kListDevices:
+      return List(call);
+    case Method::kCreateDevice: {
+      const auto& request = call->As<v1::CreateDeviceRequest>();
+      return Create({request.device(), request.spec()}, false)->Handle(call);
+    }
+    case Method::kJoinRun: {
+      const auto& request = call->As<v1::JoinRunRequest>();
+      Run::Check(request, server_.options.limits);
+      return Create({NameForRun(request), request.spec(), &request}, true)->Handle(call);
+    }
+    default:
+      return Find(call->method().device_of(call->request()))->Handle(call);
   }
 }
 

@@ -28,6 +28,7 @@ class DeviceDirectory : public ServedDevice::Directory {
 
   void CreateDefault();
   void Serve(const CallPtr& call);
+  v1::ServerInfo Info();
   void List(const CallPtr& call);
   DevicePtr Find(std::string_view name);
   // With `may_exist`, returns the device of that name if there is one.

@@ -34,8 +34,8 @@ class AsioTimer : public Executor::Timer {
 }  // namespace
 
 struct Executor::Threads {
-  // Timers have a thread to themselves, so that busy devices cannot delay them. It is declared
-  // first because work that is dropped unrun may own timers.
+  // Only keeps time: a timer that is due takes its turn on the workers. It is declared first
+  // because work that is dropped unrun may own timers.
   asio::thread_pool clock{1};
   asio::thread_pool workers{std::clamp(std::thread::hardware_concurrency(), 4U, 32U)};
 };

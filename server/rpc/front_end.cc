@@ -57,7 +57,7 @@ void Tune(grpc::ServerBuilder& builder, const Limits& limits) {
   const auto as_int = [](int64_t value) {
     return static_cast<int>(std::min<int64_t>(value, INT32_MAX));
   };
-  // gRPC's own refusal cannot name our flag, so it is kept for what is far too large to parse.
+  // gRPC's own refusal cannot name our flag, so it is kept for what is far too large to hold.
   builder.SetMaxReceiveMessageSize(
       as_int(std::min<int64_t>(limits.message_bytes, INT32_MAX) + kOversizeBytes));
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
@@ -77,23 +77,7 @@ void Tune(grpc::ServerBuilder& builder, const Limits& limits) {
 
 void Serve(grpc::ServerCompletionQueue& queue) {
   void* tag = nullptr;
-  for (bool ok = false; queue.Next(&tag, &ok);) {
-    const std::unique_ptr<Tag> on_done(static_cast<Tag*>(tag));
-    (*on_done)(ok);
-  }
-}
-
-void ExpectAll(Reception& reception) {
-  const auto* pool = google::protobuf::DescriptorPool::generated_pool();
-  for (const char* name :
-       {v1::Npu::service_full_name(), grpc::health::v1::Health::service_full_name()}) {
-    const google::protobuf::ServiceDescriptor& service = *pool->FindServiceByName(name);
-    for (int i = 0; i < service.method_count(); ++i) {
-      if (!service.method(i)->server_streaming()) ExpectUnary(reception, *service.method(i));
-    }
-  }
-  ExpectExecute(reception);
-  ExpectHealthWatch(reception);
+  for (bool ok = false; queue.Next(&tag, &ok);) Complete(tag, ok);
 }
 
 }  // namespace
@@ -132,7 +116,7 @@ FrontEnd::FrontEnd(const ServerOptions& options, const std::string& incarnation,
   }
   if (listens) parts_->address = fmt::format("{}:{}", host, port);
 
-  ExpectAll(reception);
+  ExpectCalls(reception);
   const unsigned threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
   for (unsigned i = 0; i < threads; ++i)
     parts_->threads.emplace_back(Serve, std::ref(*reception.queue));

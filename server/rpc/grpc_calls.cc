@@ -12,6 +12,8 @@ namespace health = grpc::health::v1;
 
 // A client with this many responses unsent is not read until it catches up.
 constexpr size_t kMaxUnsentResponses = 16;
+// Of a request that is not bulky. Thousands of them may be parked.
+constexpr int64_t kMaxPlainRequestBytes = 16 << 10;
 
 std::string_view Header(const grpc::ServerContext& context, const char* name) {
   const auto found = context.client_metadata().find(name);
@@ -26,9 +28,32 @@ bool IsSameSecret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
-bool IsOurService(const std::string& name) {
-  return name.empty() || name == v1::Npu::service_full_name();
+template <typename Service>
+int NumberOf(const char* method) {
+  const auto* pool = google::protobuf::DescriptorPool::generated_pool();
+  return pool->FindServiceByName(Service::service_full_name())->FindMethodByName(method)->index();
 }
+
+// Stands for one kind of operation of a call, which has at most one of that kind in flight.
+class Tag {
+ public:
+  explicit Tag(std::function<void(bool ok)> on_done) : on_done_(std::move(on_done)) {}
+
+  // Keeps `call` alive until the operation is done or abandoned.
+  void* For(std::shared_ptr<void> call) {
+    call_ = std::move(call);
+    return this;
+  }
+  void Abandon() { call_.reset(); }
+  void Complete(bool ok) {
+    const std::shared_ptr<void> call = std::move(call_);
+    on_done_(ok);
+  }
+
+ private:
+  const std::function<void(bool ok)> on_done_;
+  std::shared_ptr<void> call_;
+};
 
 // Counts the call, and tells a hook if it is cancelled.
 class CallBase : public std::enable_shared_from_this<CallBase> {
@@ -37,20 +62,17 @@ class CallBase : public std::enable_shared_from_this<CallBase> {
   virtual ~CallBase() = default;
 
  protected:
-  // Returns the tag for asking gRPC for a call; `on_start` runs when one comes.
-  void* StartTag(std::function<void()> on_start) {
-    auto* const done =
-        static_cast<Tag*>(NewTag([self = shared_from_this()](bool /*ok*/) { self->OnDone(); }));
-    context_.AsyncNotifyWhenDone(done);
-    return NewTag([self = shared_from_this(), done, on_start = std::move(on_start)](bool ok) {
-      // gRPC never delivers `done` for a call that did not start.
-      if (!ok) return std::default_delete<Tag>()(done);
-      on_start();
-    });
+  // Must also expect the next call of its method.
+  virtual void OnStart() = 0;
+
+  grpc::ServerCompletionQueue* queue() const { return reception_.queue.get(); }
+  // For asking gRPC for a call.
+  void* StartTag() {
+    context_.AsyncNotifyWhenDone(done_.For(shared_from_this()));
+    return start_.For(shared_from_this());
   }
-  void* KeepAliveTag() {
-    return NewTag([self = shared_from_this()](bool /*ok*/) {});
-  }
+  // For the call's last operation.
+  void* LastTag() { return last_.For(shared_from_this()); }
 
   void SetCancelHook(std::function<void()> hook) {
     {
@@ -91,6 +113,10 @@ class CallBase : public std::enable_shared_from_this<CallBase> {
   }
 
   Count count_;
+  // gRPC never delivers `done_` for a call that did not start.
+  Tag start_{[this](bool ok) { ok ? OnStart() : done_.Abandon(); }};
+  Tag done_{[this](bool /*ok*/) { OnDone(); }};
+  Tag last_{[](bool /*ok*/) {}};
   std::mutex hook_mutex_;
   std::function<void()> hook_;
   bool cancelled_ = false;
@@ -99,64 +125,48 @@ class CallBase : public std::enable_shared_from_this<CallBase> {
   grpc::ServerContext context_;
 };
 
+template <typename Kind, typename... Arguments>
+void Expect(Reception& reception, const Arguments&... arguments) {
+  std::make_shared<Kind>(reception, arguments...)->Request();
+}
+
 class UnaryCall : public CallBase, public Call {
  public:
-  UnaryCall(Reception& reception, const google::protobuf::MethodDescriptor& method)
-      : CallBase(reception),
-        method_(method),
-        request_(google::protobuf::MessageFactory::generated_factory()
-                     ->GetPrototype(method.input_type())
-                     ->New()) {}
+  UnaryCall(Reception& reception, const MethodInfo& method, int number)
+      : CallBase(reception), method_(method), number_(number), request_(method.new_request()) {}
 
-  void Expect() {
-    grpc::ServerCompletionQueue* queue = reception_.queue.get();
-    void* tag = StartTag([this] { OnStart(); });
-    if (IsHealth()) {
-      reception_.health.RequestAsyncUnary(method_.index(), &context_, request_.get(), &writer_,
-                                          queue, queue, tag);
-    } else {
-      reception_.npu.RequestAsyncUnary(method_.index(), &context_, request_.get(), &writer_, queue,
-                                       queue, tag);
-    }
+  void Request() {
+    reception_.npu.RequestAsyncUnary(number_, &context_, &bytes_, &writer_, queue(), queue(),
+                                     StartTag());
   }
 
-  const std::string& method() const override { return method_.name(); }
+  const MethodInfo& method() const override { return method_; }
   const Message& request() const override { return *request_; }
+  void DropRequest() override { request_.reset(); }
   std::string peer() const override { return context_.peer(); }
   void Reply(const Message& response) override {
-    if (!answered_.test_and_set()) writer_.Finish(response, grpc::Status::OK, KeepAliveTag());
+    if (!answered_.test_and_set()) writer_.Finish(response, grpc::Status::OK, LastTag());
   }
   void Fail(const Error& error) override { Refuse(reception_.StatusOf(error)); }
   void OnCancel(std::function<void()> hook) override { SetCancelHook(std::move(hook)); }
 
  private:
-  bool IsHealth() const { return method_.input_type() == health::HealthCheckRequest::descriptor(); }
-
   void Refuse(const grpc::Status& status) {
-    if (!answered_.test_and_set()) writer_.FinishWithError(status, KeepAliveTag());
+    if (!answered_.test_and_set()) writer_.FinishWithError(status, LastTag());
   }
 
-  void OnStart() {
-    ExpectUnary(reception_, method_);
-    if (IsHealth()) return CheckHealth();
-    if (const grpc::Status status = reception_.Admit(context_); !status.ok()) return Refuse(status);
-    if (const grpc::Status status = reception_.CheckSize(*request_); !status.ok()) {
-      return Refuse(status);
-    }
+  void OnStart() override {
+    Expect<UnaryCall>(reception_, method_, number_);
+    grpc::Status status = reception_.Admit(context_);
+    if (status.ok()) status = reception_.Parse(bytes_, method_.is_bulky, *request_);
+    if (!status.ok()) return Refuse(status);
     reception_.router.Route(CallPtr(shared_from_this(), this));
   }
 
-  void CheckHealth() {
-    if (!IsOurService(As<health::HealthCheckRequest>().service())) {
-      return Refuse({grpc::NOT_FOUND, "no such service"});
-    }
-    health::HealthCheckResponse response;
-    response.set_status(health::HealthCheckResponse::SERVING);
-    Reply(response);
-  }
-
-  const google::protobuf::MethodDescriptor& method_;
-  const std::unique_ptr<Message> request_;
+  const MethodInfo& method_;
+  const int number_;
+  grpc::ByteBuffer bytes_;
+  std::unique_ptr<Message> request_;
   grpc::ServerAsyncResponseWriter<Message> writer_{&context_};
   std::atomic_flag answered_;
 };
@@ -165,10 +175,9 @@ class ExecuteCall : public CallBase, public Stream {
  public:
   using CallBase::CallBase;
 
-  void Expect() {
-    grpc::ServerCompletionQueue* queue = reception_.queue.get();
-    reception_.npu.RequestExecute(&context_, &stream_, queue, queue,
-                                  StartTag([this] { OnStart(); }));
+  void Request() {
+    reception_.npu.RequestAsyncBidiStreaming(NumberOf<v1::Npu>("Execute"), &context_, &stream_,
+                                             queue(), queue(), StartTag());
   }
 
   void Listen(Listener listener) override {
@@ -192,53 +201,68 @@ class ExecuteCall : public CallBase, public Stream {
     });
   }
 
-  void OnStart() {
-    ExpectExecute(reception_);
+  void OnStart() override {
+    Expect<ExecuteCall>(reception_);
     if (const grpc::Status status = reception_.Admit(context_); !status.ok())
       return CloseWith(status);
     Read();
   }
 
-  void OnRead(bool ok) {
-    if (const grpc::Status status = ok ? reception_.CheckSize(request_) : grpc::Status::OK;
-        !status.ok()) {
+  // Nothing at the stream's end, which a message that is refused brings about too.
+  std::optional<v1::ExecuteRequest> TakeRequest(bool ok) {
+    if (!ok) return std::nullopt;
+    std::optional<v1::ExecuteRequest> request(std::in_place);
+    if (const grpc::Status status = reception_.Parse(bytes_, true, *request); !status.ok()) {
       CloseWith(status);
-      ok = false;
+      request.reset();
     }
-    if (on_request_) return on_request_(ok ? std::optional(std::move(request_)) : std::nullopt);
-    if (!ok) return Close(std::nullopt);
-    reception_.router.Route(StreamPtr(shared_from_this(), this), std::move(request_));
+    return request;
+  }
+
+  void OnRead(bool ok) {
+    std::optional<v1::ExecuteRequest> request = TakeRequest(ok);
+    if (on_request_) return on_request_(std::move(request));
+    if (!request) return Close(std::nullopt);
+    reception_.router.Route(StreamPtr(shared_from_this(), this), *std::move(request));
+  }
+
+  void OnWritten(bool ok) {
+    Update([&] {
+      writing_ = false;
+      unsent_.pop_front();
+      if (!ok) unsent_.clear();
+    });
   }
 
   // Changes the state, then starts whatever operations it now allows: one write at a time, and
   // nothing after the status.
-  void Update(const std::function<void()>& change) {
+  template <typename Change>
+  void Update(Change change) {
     const std::lock_guard lock(mutex_);
     change();
+    Advance();
+  }
+
+  void Advance() {
     if (finished_) return;
-    const auto self = std::static_pointer_cast<ExecuteCall>(shared_from_this());
     if (!writing_ && !unsent_.empty()) {
       writing_ = true;
-      stream_.Write(unsent_.front(), NewTag([self](bool ok) {
-                      self->Update([&] {
-                        self->writing_ = false;
-                        self->unsent_.pop_front();
-                        if (!ok) self->unsent_.clear();
-                      });
-                    }));
+      stream_.Write(unsent_.front(), write_.For(shared_from_this()));
     }
     if (status_ && !writing_) {
       finished_ = true;
-      stream_.Finish(*status_, KeepAliveTag());
+      stream_.Finish(*status_, LastTag());
     } else if (!status_ && unsent_.size() < kMaxUnsentResponses &&
                std::exchange(wants_read_, false)) {
-      stream_.Read(&request_, NewTag([self](bool ok) { self->OnRead(ok); }));
+      stream_.Read(&bytes_, read_.For(shared_from_this()));
     }
   }
 
-  grpc::ServerAsyncReaderWriter<v1::ExecuteResponse, v1::ExecuteRequest> stream_{&context_};
+  grpc::ServerAsyncReaderWriter<v1::ExecuteResponse, grpc::ByteBuffer> stream_{&context_};
+  Tag read_{[this](bool ok) { OnRead(ok); }};
+  Tag write_{[this](bool ok) { OnWritten(ok); }};
   // These two are touched only while no read is in flight.
-  v1::ExecuteRequest request_;
+  grpc::ByteBuffer bytes_;
   decltype(Listener::on_request) on_request_;
 
   std::mutex mutex_;  // Guards all below. No gRPC operation runs our code before it returns.
@@ -249,25 +273,58 @@ class ExecuteCall : public CallBase, public Stream {
   bool finished_ = false;
 };
 
-// The server is healthy for as long as it runs, so a watcher hears once and then waits.
+// The server is healthy for as long as it runs.
+health::HealthCheckResponse HealthOf(const Reception& reception, grpc::ByteBuffer& bytes) {
+  health::HealthCheckRequest request;
+  const bool is_ours =
+      reception.Parse(bytes, false, request).ok() &&
+      (request.service().empty() || request.service() == v1::Npu::service_full_name());
+  health::HealthCheckResponse response;
+  response.set_status(is_ours ? health::HealthCheckResponse::SERVING
+                              : health::HealthCheckResponse::SERVICE_UNKNOWN);
+  return response;
+}
+
+class HealthCheck : public CallBase {
+ public:
+  using CallBase::CallBase;
+
+  void Request() {
+    reception_.health.RequestAsyncUnary(NumberOf<health::Health>("Check"), &context_, &bytes_,
+                                        &writer_, queue(), queue(), StartTag());
+  }
+
+ private:
+  void OnStart() override {
+    Expect<HealthCheck>(reception_);
+    const health::HealthCheckResponse response = HealthOf(reception_, bytes_);
+    if (response.status() != health::HealthCheckResponse::SERVING) {
+      return writer_.FinishWithError({grpc::NOT_FOUND, "no such service"}, LastTag());
+    }
+    writer_.Finish(response, grpc::Status::OK, LastTag());
+  }
+
+  grpc::ByteBuffer bytes_;
+  grpc::ServerAsyncResponseWriter<Message> writer_{&context_};
+};
+
+// A watcher hears once and then waits.
 class HealthWatch : public CallBase {
  public:
   using CallBase::CallBase;
 
-  void Expect() {
-    grpc::ServerCompletionQueue* queue = reception_.queue.get();
-    reception_.health.RequestWatch(&context_, &request_, &writer_, queue, queue, StartTag([this] {
-      ExpectHealthWatch(reception_);
-      health::HealthCheckResponse response;
-      response.set_status(IsOurService(request_.service())
-                              ? health::HealthCheckResponse::SERVING
-                              : health::HealthCheckResponse::SERVICE_UNKNOWN);
-      writer_.Write(response, KeepAliveTag());
-    }));
+  void Request() {
+    reception_.health.RequestAsyncServerStreaming(NumberOf<health::Health>("Watch"), &context_,
+                                                  &bytes_, &writer_, queue(), queue(), StartTag());
   }
 
  private:
-  health::HealthCheckRequest request_;
+  void OnStart() override {
+    Expect<HealthWatch>(reception_);
+    writer_.Write(HealthOf(reception_, bytes_), LastTag());
+  }
+
+  grpc::ByteBuffer bytes_;
   grpc::ServerAsyncWriter<health::HealthCheckResponse> writer_{&context_};
 };
 
@@ -288,12 +345,21 @@ grpc::Status Reception::Admit(const grpc::ServerContext& context) const {
   return grpc::Status::OK;
 }
 
-grpc::Status Reception::CheckSize(const Message& request) const {
-  const auto bytes = static_cast<int64_t>(request.ByteSizeLong());
-  if (bytes <= max_message_bytes) return grpc::Status::OK;
-  return StatusOf(ResourceExhausted(
-      fmt::format("the message has {} bytes, past the limit of {} (--max-message-size)", bytes,
-                  max_message_bytes)));
+grpc::Status Reception::Parse(grpc::ByteBuffer& bytes, bool is_bulky, Message& request) const {
+  const auto size = static_cast<int64_t>(bytes.Length());
+  std::optional<Error> error;
+  if (size > max_message_bytes) {
+    error = ResourceExhausted(
+        fmt::format("the message has {} bytes, past the limit of {} (--max-message-size)", size,
+                    max_message_bytes));
+  } else if (!is_bulky && size > kMaxPlainRequestBytes) {
+    error = ResourceExhausted(fmt::format("the message has {} bytes, past the limit of {} for a {}",
+                                          size, kMaxPlainRequestBytes, request.GetTypeName()));
+  } else if (!grpc::SerializationTraits<Message>::Deserialize(&bytes, &request).ok()) {
+    error = InvalidArgument(fmt::format("the message is not a {}", request.GetTypeName()));
+  }
+  bytes.Clear();
+  return StatusOf(error);
 }
 
 grpc::Status Reception::StatusOf(const std::optional<Error>& error) const {
@@ -307,12 +373,15 @@ void Reception::AwaitNoCalls() {
   no_calls.wait(lock, [&] { return calls == 0; });
 }
 
-void ExpectUnary(Reception& reception, const google::protobuf::MethodDescriptor& method) {
-  std::make_shared<UnaryCall>(reception, method)->Expect();
+void ExpectCalls(Reception& reception) {
+  for (const MethodInfo& method : UnaryMethods()) {
+    Expect<UnaryCall>(reception, method, NumberOf<v1::Npu>(method.name));
+  }
+  Expect<ExecuteCall>(reception);
+  Expect<HealthCheck>(reception);
+  Expect<HealthWatch>(reception);
 }
 
-void ExpectExecute(Reception& reception) { std::make_shared<ExecuteCall>(reception)->Expect(); }
-
-void ExpectHealthWatch(Reception& reception) { std::make_shared<HealthWatch>(reception)->Expect(); }
+void Complete(void* tag, bool ok) { static_cast<Tag*>(tag)->Complete(ok); }
 
 }  // namespace vnpu::rpc

@@ -1,6 +1,6 @@
 // The life of each kind of call on the completion queue.
 //
-// Every operation in flight owns its call, through its Tag, so a call lives exactly as long as gRPC
+// Every operation in flight owns its call, through its tag, so a call lives exactly as long as gRPC
 // or the router can still touch it.
 #pragma once
 
@@ -16,17 +16,12 @@
 
 namespace vnpu::rpc {
 
-using Tag = std::function<void(bool ok)>;
-
-template <typename OnDone>
-void* NewTag(OnDone on_done) {
-  return new Tag(std::move(on_done));
-}
-
-// Lets any method of a generated service be asked for by its number, with one type for all.
+// Lets any method of a generated service be asked for by its number, with its request unparsed.
 template <typename Generated>
 class AnyMethodService : public Generated {
  public:
+  using Generated::RequestAsyncBidiStreaming;
+  using Generated::RequestAsyncServerStreaming;
   using Generated::RequestAsyncUnary;
 };
 
@@ -34,7 +29,8 @@ class AnyMethodService : public Generated {
 struct Reception {
   // Not OK if the caller lacks the token, or thinks it is talking to an earlier server.
   grpc::Status Admit(const grpc::ServerContext& context) const;
-  grpc::Status CheckSize(const Message& request) const;
+  // A parsed message can be many times its size, so that is checked first. Empties `bytes`.
+  grpc::Status Parse(grpc::ByteBuffer& bytes, bool is_bulky, Message& request) const;
   grpc::Status StatusOf(const std::optional<Error>& error) const;
   void AwaitNoCalls();
 
@@ -52,9 +48,9 @@ struct Reception {
   int64_t calls = 0;
 };
 
-// Each has gRPC deliver the next call of its method, and then calls itself again.
-void ExpectUnary(Reception& reception, const google::protobuf::MethodDescriptor& method);
-void ExpectExecute(Reception& reception);
-void ExpectHealthWatch(Reception& reception);
+// Has gRPC deliver the calls of every method, from now until it shuts down.
+void ExpectCalls(Reception& reception);
+// Takes what the completion queue gives.
+void Complete(void* tag, bool ok);
 
 }  // namespace vnpu::rpc

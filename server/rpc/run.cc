@@ -29,14 +29,11 @@ std::string FingerprintOf(const v1::JoinRunRequest& request) {
 }  // namespace
 
 // Stands in for all ranks' calls while an operation is performed.
-class Run::SharedCall : public Call {
+class Run::SharedCall : public ForwardedCall {
  public:
   SharedCall(Run& run, uint64_t step, CallPtr first)
-      : run_(run), step_(step), first_(std::move(first)) {}
+      : ForwardedCall(std::move(first)), run_(run), step_(step) {}
 
-  const std::string& method() const override { return first_->method(); }
-  const Message& request() const override { return first_->request(); }
-  std::string peer() const override { return first_->peer(); }
   void Reply(const Message& response) override { run_.Record(step_, &response, std::nullopt); }
   void Fail(const Error& error) override { run_.Record(step_, nullptr, error); }
   // The other ranks, and a retry, still need the outcome.
@@ -45,7 +42,6 @@ class Run::SharedCall : public Call {
  private:
   Run& run_;
   uint64_t step_;
-  CallPtr first_;
 };
 
 void Run::Check(const v1::JoinRunRequest& request, const Limits& limits) {
@@ -191,17 +187,34 @@ void Run::Step(const CallPtr& call, const v1::Step& step, bool by_any_rank, Oper
     throw InvalidArgument(
         fmt::format("step is {}; this rank's next is {}", step.number(), member.step + 1));
   }
+  if (step.number() > member.step && IsUndecided(member.step)) {
+    throw FailedPrecondition(fmt::format("step is {}, but this rank's step {} has no outcome yet",
+                                         step.number(), member.step));
+  }
+  const auto copies = std::ranges::count(waiters_, rank, &Waiter::rank);
+  const bool performs = rank == 0 || by_any_rank;
   // A rank's next step is bounded by the number of ranks, and only repeats of it are not.
-  const bool repeats = std::ranges::find(waiters_, rank, &Waiter::rank) != waiters_.end();
-  waiters_.push_back({repeats ? context_.Park() : context_.ParkEvenIfFull(), call, rank,
-                      step.number(), rank == 0 || by_any_rank ? std::move(operation) : nullptr});
+  waiters_.push_back({copies > 0 ? context_.Park() : context_.ParkEvenIfFull(), call, rank,
+                      step.number(), performs ? std::move(operation) : nullptr});
   member.step = step.number();
+  if (!performs) call->DropRequest();
+  if (copies == kMaxCopiesOfCall) {
+    const auto oldest = std::ranges::find(waiters_, rank, &Waiter::rank);
+    oldest->call->Fail(Aborted("retries have taken this call's place"));
+    Dismiss(oldest);
+  }
   member.lease->Hold();
   context_.OnCancel(*call, [this, cancelled = std::weak_ptr(call)] {
     const auto waiter = std::ranges::find(waiters_, cancelled.lock(), &Waiter::call);
     if (waiter != waiters_.end()) Dismiss(waiter);
   });
   Serve();
+}
+
+bool Run::IsUndecided(uint64_t step) const {
+  if (step == 0 || failure_) return false;
+  const auto entry = outcomes_.find(step);
+  return entry == outcomes_.end() ? !members_[0].gone : !entry->second.done;
 }
 
 // A rank that asks for a step will not ask again for those before it.
@@ -257,10 +270,10 @@ bool Run::TryServe(const Waiter& waiter) {
     return true;
   };
   const auto entry = outcomes_.find(waiter.step);
-  if (entry != outcomes_.end() && entry->second.method != call.method()) {
+  if (entry != outcomes_.end() && entry->second.method != &call.method()) {
     return fail(FailedPrecondition(fmt::format(
         "the ranks have parted ways: host operation {} is {} on rank {}, but {} on another",
-        waiter.step, call.method(), waiter.rank, entry->second.method)));
+        waiter.step, call.method().name, waiter.rank, entry->second.method->name)));
   }
   if (entry != outcomes_.end() && entry->second.done) {
     if (entry->second.error) return fail(*entry->second.error);
@@ -275,7 +288,7 @@ bool Run::TryServe(const Waiter& waiter) {
     return false;
   }
 
-  outcomes_[waiter.step].method = call.method();
+  outcomes_[waiter.step].method = &call.method();
   const auto shared = std::make_shared<SharedCall>(*this, waiter.step, waiter.call);
   if (const auto error = ErrorFrom([&] { waiter.operation(shared); })) shared->Fail(*error);
   return false;

@@ -38,6 +38,7 @@ class Run {
   const std::shared_ptr<Lease>& LeaseOf(int rank) const { return members_[rank].lease; }
 
   // Rank 0 performs the operation; or, with `by_any_rank`, whichever comes first.
+  // The request, and with it `step`, may be gone once this returns.
   void Step(const CallPtr& call, const v1::Step& step, bool by_any_rank, Operation operation);
 
   // Tells on_gone again of every rank that is gone, for a new launch.
@@ -60,7 +61,7 @@ class Run {
     uint64_t step = 0;                // The latest that it has asked for.
   };
   struct Outcome {
-    std::string method;
+    const MethodInfo* method = nullptr;
     bool done = false;
     std::unique_ptr<Message> response;
     std::optional<Error> error;
@@ -78,6 +79,7 @@ class Run {
   std::string WhyGone(int rank) const;
   void Record(uint64_t step, const Message* response, std::optional<Error> error);
   void FailForMissingRank();
+  bool IsUndecided(uint64_t step) const;
   void ForgetDeliveredOutcomes();
   void Serve();
   bool TryServe(const Waiter& waiter);

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <stdexcept>
+#include <type_traits>
 
 #include "server/device/launch.h"
 
@@ -16,13 +17,18 @@ constexpr size_t kRememberedReports = 16;
 
 void ReplyDone(const CallPtr& call) { call->Reply(v1::Done::default_instance()); }
 
+// Of a call for a report. The run has then counted the ranks' own calls as parked.
+bool IsCollective(const Call& call) {
+  return !call.As<v1::LaunchRequest>().step().member().empty();
+}
+
 }  // namespace
 
 ServedDevice::ServedDevice(ServerContext& server, Directory& directory, const Setup& setup)
     : context_(server, setup.name, setup.spec),
       directory_(directory),
       permanent_(setup.permanent_launch != nullptr) {
-  if (permanent_) Start(*setup.permanent_launch);
+  if (permanent_) Start(reopens_as_.emplace(*setup.permanent_launch));
 }
 
 std::shared_ptr<ServedDevice> ServedDevice::Make(ServerContext& server, Directory& directory,
@@ -53,59 +59,84 @@ void ServedDevice::Begin(const std::optional<v1::JoinRunRequest>& first_rank) {
 
 template <typename Request, ServedDevice::Handler kOperation>
 void ServedDevice::Collective(const CallPtr& call) {
-  const auto& request = call->As<Request>();
-  if (request.step().member().empty()) {
-    if (const CallPtr once = retries_.Screen(call, request.step().number()))
-      (this->*kOperation)(once);
-    return;
+  const v1::Step& step = call->As<Request>().step();
+  if (!step.member().empty()) {
+    // A report must reach the others even if rank 0 is the one that was lost.
+    TheRun().Step(call, step, kOperation == &ServedDevice::AwaitReport,
+                  [this](const CallPtr& shared) { (this->*kOperation)(shared); });
+  } else if constexpr (std::is_same_v<Request, v1::LaunchRequest>) {
+    // LaunchOf makes these safe to repeat.
+    (this->*kOperation)(call);
+  } else if (const CallPtr once = retries_.Screen(call, step.number())) {
+    (this->*kOperation)(once);
   }
-  // A report must reach the others even if rank 0 is the one that was lost.
-  TheRun().Step(call, request.step(), kOperation == &ServedDevice::AwaitReport,
-                [this](const CallPtr& shared) { (this->*kOperation)(shared); });
 }
 
-const ServedDevice::Method& ServedDevice::MethodOf(const std::string& name) {
+ServedDevice::Task ServedDevice::TaskOf(Method method) {
   using Self = ServedDevice;
   constexpr auto kLong = Strand::Length::kLong;
-  static const auto& methods = *new std::unordered_map<std::string, Method>{
-      {"SetFlag", {&Self::Block}},
-      {"WaitFlag", {&Self::Block}},
-      {"IBSet", {&Self::Block}},
-      {"IBWait", {&Self::Block}},
-      {"Attach", {&Self::Attach}},
-      {"Withdraw", {&Self::Withdraw}},
-      {"Finish", {&Self::Finish}},
-      {"Renew", {&Self::Renew}},
-      {"CreateDevice", {&Self::Create}},
-      {"GetState", {&Self::GetState, kLong}},
-      {"ResetDevice", {&Self::Reset, kLong}},
-      {"DeleteDevice", {&Self::Delete, kLong}},
-      {"Export", {&Self::Export, kLong}},
-      {"JoinRun", {&Self::Join}},
-      {"LeaveRun", {&Self::Leave, kLong}},
-      {"Allocate", {&Self::Collective<v1::AllocateRequest, &Self::Allocate>, kLong}},
-      {"FindAllocation", {&Self::Collective<v1::FindAllocationRequest, &Self::FindAllocation>}},
-      {"Free", {&Self::Collective<v1::FreeRequest, &Self::Free>, kLong}},
-      {"WriteMemory", {&Self::Collective<v1::WriteMemoryRequest, &Self::Write>, kLong}},
-      {"ReadMemory", {&Self::Collective<v1::ReadMemoryRequest, &Self::Read>, kLong}},
-      {"ExpectMemory", {&Self::Collective<v1::ExpectMemoryRequest, &Self::Expect>, kLong}},
-      {"StartLaunch", {&Self::Collective<v1::StartLaunchRequest, &Self::StartLaunch>, kLong}},
-      {"EndLaunch", {&Self::Collective<v1::LaunchRequest, &Self::EndLaunch>}},
-      {"AwaitReport", {&Self::Collective<v1::LaunchRequest, &Self::AwaitReport>}},
-  };
-  return methods.at(name);
+  switch (method) {
+    case Method::kSetFlag:
+    case Method::kWaitFlag:
+    case Method::kIBSet:
+    case Method::kIBWait:
+      return {&Self::Block};
+    case Method::kAttach:
+      return {&Self::Attach};
+    case Method::kWithdraw:
+      return {&Self::Withdraw};
+    case Method::kFinish:
+      return {&Self::Finish};
+    case Method::kRenew:
+      return {&Self::Renew};
+    case Method::kCreateDevice:
+      return {&Self::Create};
+    case Method::kGetState:
+      return {&Self::GetState, kLong};
+    case Method::kResetDevice:
+      return {&Self::Reset, kLong};
+    case Method::kDeleteDevice:
+      return {&Self::Delete, kLong};
+    case Method::kExport:
+      return {&Self::Export, kLong};
+    case Method::kJoinRun:
+      return {&Self::Join};
+    case Method::kLeaveRun:
+      return {&Self::Leave, kLong};
+    case Method::kAllocate:
+      return {&Self::Collective<v1::AllocateRequest, &Self::Allocate>, kLong};
+    case Method::kFindAllocation:
+      return {&Self::Collective<v1::FindAllocationRequest, &Self::FindAllocation>};
+    case Method::kFree:
+      return {&Self::Collective<v1::FreeRequest, &Self::Free>, kLong};
+    case Method::kWriteMemory:
+      return {&Self::Collective<v1::WriteMemoryRequest, &Self::Write>, kLong};
+    case Method::kReadMemory:
+      return {&Self::Collective<v1::ReadMemoryRequest, &Self::Read>, kLong};
+    case Method::kExpectMemory:
+      return {&Self::Collective<v1::ExpectMemoryRequest, &Self::Expect>, kLong};
+    case Method::kStartLaunch:
+      return {&Self::Collective<v1::StartLaunchRequest, &Self::StartLaunch>, kLong};
+    case Method::kEndLaunch:
+      return {&Self::Collective<v1::LaunchRequest, &Self::EndLaunch>};
+    case Method::kAwaitReport:
+      return {&Self::Collective<v1::LaunchRequest, &Self::AwaitReport>};
+    case Method::kGetServerInfo:
+    case Method::kListDevices:
+      break;
+  }
+  throw std::logic_error("a call for the whole server has reached a device");
 }
 
 void ServedDevice::Handle(CallPtr call) {
-  const Method& method = MethodOf(call->method());
+  const Task task = TaskOf(call->method().id);
   strand_->Dispatch(
-      [this, self = shared_from_this(), &method, call = std::move(call)] {
+      [this, self = shared_from_this(), handler = task.handler, call = std::move(call)] {
         if (retired_) return directory_.Route(call);
-        if (idle_ && method.handler != &ServedDevice::GetState) idle_->Renew();
-        if (const auto error = ErrorFrom([&] { (this->*method.handler)(call); }))
-          call->Fail(*error);
+        if (idle_ && handler != &ServedDevice::GetState) idle_->Renew();
+        if (const auto error = ErrorFrom([&] { (this->*handler)(call); })) call->Fail(*error);
       },
-      method.length);
+      task.length);
 }
 
 void ServedDevice::Handle(StreamPtr stream, v1::ExecuteRequest first) {
@@ -194,7 +225,8 @@ v1::StartLaunchResponse ServedDevice::Start(const v1::LaunchSpec& spec) {
   v1::StartLaunchResponse response = context_.device.StartLaunch(spec);
   ++context_.server.stats.launches_total;
   progress_ = instructions_ = 0;
-  reopens_as_ = spec.has_roster() ? std::nullopt : std::optional(spec);
+  // The permanent device is everyone's, so one caller's settings last for one launch.
+  if (!permanent_) reopens_as_ = spec.has_roster() ? std::nullopt : std::optional(spec);
   if (spec.has_roster()) {
     no_progress_.emplace(*strand_, timeout,
                          [this, timeout] { context_.device.TimeOut(Describe(timeout)); });
@@ -284,7 +316,9 @@ void ServedDevice::Join(const CallPtr& call) {
     throw AlreadyExists(
         fmt::format("device '{}' exists and is not a run's; choose another name", name()));
   }
-  if (!run_->Join(call)) Park(next_run_, call);
+  if (!run_->Join(call)) return Park(next_run_, call);
+  // The rank that made the device need not be the one that exports.
+  if (call->As<v1::JoinRunRequest>().spec().record()) context_.device.RecordIfUnused();
 }
 
 void ServedDevice::Leave(const CallPtr& call) {
@@ -340,21 +374,29 @@ void ServedDevice::StartLaunch(const CallPtr& call) {
 }
 
 void ServedDevice::EndLaunch(const CallPtr& call) {
-  const uint32_t number = call->As<v1::LaunchRequest>().launch();
-  ReportWhenOver(call, true);
-  if (number == 0 || number == context_.device.launch()->number()) context_.device.End();
+  const uint32_t number = LaunchOf(*call);
+  const device::Launch& launch = *context_.device.launch();
+  const bool ends_it = number == launch.number() && !launch.over();
+  ReportWhenOver(call, number, ends_it || IsCollective(*call));
+  if (ends_it) context_.device.End();
 }
 
 void ServedDevice::AwaitReport(const CallPtr& call) {
-  // In a run, the ranks' calls are counted already.
-  ReportWhenOver(call, !call->As<v1::LaunchRequest>().step().member().empty());
+  ReportWhenOver(call, LaunchOf(*call), IsCollective(*call));
 }
 
-void ServedDevice::ReportWhenOver(const CallPtr& call, bool even_if_full) {
+uint32_t ServedDevice::LaunchOf(const Call& call) {
   const device::Launch* launch = context_.device.launch();
   if (launch == nullptr) throw FailedPrecondition("the device has had no launch");
-  const uint32_t asked = call->As<v1::LaunchRequest>().launch();
-  const uint32_t number = asked == 0 ? launch->number() : asked;
+  const auto& request = call.As<v1::LaunchRequest>();
+  const uint32_t latest =
+      IsCollective(call) ? launch->number()
+                         : retries_.LatestLaunch(call, request.step().number(), launch->number());
+  return request.launch() == 0 ? latest : request.launch();
+}
+
+void ServedDevice::ReportWhenOver(const CallPtr& call, uint32_t number, bool even_if_full) {
+  const device::Launch* launch = context_.device.launch();
   if (const auto report = reports_.find(number); report != reports_.end()) {
     return call->Reply(report->second);
   }

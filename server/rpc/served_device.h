@@ -52,7 +52,7 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
 
  private:
   using Handler = void (ServedDevice::*)(const CallPtr&);
-  struct Method {
+  struct Task {
     Handler handler;
     Strand::Length length = Strand::Length::kShort;
   };
@@ -61,7 +61,7 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
     CallPtr call;
   };
 
-  static const Method& MethodOf(const std::string& name);
+  static Task TaskOf(Method method);
   template <typename Request, Handler kOperation>
   void Collective(const CallPtr& call);
 
@@ -91,7 +91,8 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
   Run& TheRun();
   void Park(std::list<Parked>& list, const CallPtr& call, bool even_if_full = false);
   v1::StartLaunchResponse Start(const v1::LaunchSpec& spec);
-  void ReportWhenOver(const CallPtr& call, bool even_if_full);
+  uint32_t LaunchOf(const Call& call);
+  void ReportWhenOver(const CallPtr& call, uint32_t number, bool even_if_full);
   bool Work(int64_t budget);
   void PublishReport();
   void GiveUp(const std::exception_ptr& cause);

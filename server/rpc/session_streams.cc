@@ -11,14 +11,15 @@ namespace {
 // A client with this much still to be issued is not read, and gRPC's flow control does the rest.
 constexpr size_t kMaxBacklogBytes = 64 << 10;
 
-bool IsNew(const v1::ExecuteRequest& request, uint64_t last_sequence) {
-  return request.sequence() == 0 || request.sequence() > last_sequence;
+bool IsNew(const v1::ExecuteRequest& request, uint64_t last_batch) {
+  return request.sequence() == 0 || request.sequence() > last_batch;
 }
 
 }  // namespace
 
 void Sessions::Open(const StreamPtr& stream, v1::ExecuteRequest first) {
   Session& session = Find(first.client());
+  if (!session.takes_streams) throw Aborted("this client has finished");
   DropStream(session, Unavailable("a newer stream of this client has taken this one's place"));
   session.stream = stream;
   ++streams_;
@@ -51,7 +52,7 @@ void Sessions::Open(const StreamPtr& stream, v1::ExecuteRequest first) {
   };
   stream->Listen({on_request, on_broken});
   // Opening stream after stream must be no way around flow control.
-  const bool adds_work = IsNew(first, session.last_sequence) &&
+  const bool adds_work = IsNew(first, session.last_batch) &&
                          (!first.packed().empty() || !first.instructions().empty());
   if (adds_work && !HasRoom(session)) {
     session.held_back = std::move(first);
@@ -78,14 +79,14 @@ void Sessions::OnRequest(const std::string& token, const Stream* stream,
 
 void Sessions::Take(Session& session, v1::ExecuteRequest& request) {
   const uint64_t sequence = request.sequence();
-  const bool is_new = IsNew(request, session.last_sequence);
+  const bool is_new = IsNew(request, session.last_batch);
   if (!v1::ExecuteRequest::Await_IsValid(request.await())) {
     throw InvalidArgument("await must be NOTHING, CALL or VALUE");
   }
   const bool awaits = request.await() != v1::ExecuteRequest::NOTHING;
   if (awaits && !is_new && !Rejoin(session, sequence, nullptr)) {
     throw InvalidArgument(fmt::format("sequence is {}, but this client is already at {}", sequence,
-                                      session.last_sequence));
+                                      session.last_batch));
   }
   if (is_new) {
     device::Batch batch = BatchOf(request, encoder_);
@@ -100,7 +101,7 @@ void Sessions::Take(Session& session, v1::ExecuteRequest& request) {
     } else if (!batch.packed.empty() || !batch.sites.empty() || batch.finish) {
       submit({});
     }
-    session.last_sequence = std::max(session.last_sequence, sequence);
+    session.last_batch = std::max(session.last_batch, sequence);
     session.finished |= request.finish();
   }
   if (!awaits && (request.acknowledge() || request.finish())) Send(&session, sequence, nullptr, {});

@@ -14,7 +14,6 @@ namespace vnpu::rpc {
 namespace {
 
 constexpr size_t kRememberedOutcomes = 64;
-constexpr size_t kMaxCallsOfOneWait = 8;
 
 void Acknowledge(const CallPtr& call, const std::string& token, uint32_t launch) {
   v1::AttachResponse response;
@@ -109,7 +108,6 @@ void Sessions::Block(const CallPtr& call) {
           batch.call = awaited;
           context_.device.Submit(session.id, std::move(batch));
         });
-  session.last_sequence = std::max(session.last_sequence, request.sequence);
 }
 
 void Sessions::Await(Wait wait, const CallPtr& call, std::optional<Duration> timeout,
@@ -138,7 +136,7 @@ void Sessions::Await(Wait wait, const CallPtr& call, std::optional<Duration> tim
 
 void Sessions::Bind(device::Ticket ticket, const CallPtr& call) {
   Wait& wait = waits_.at(ticket);
-  if (wait.calls.size() == kMaxCallsOfOneWait) {
+  if (wait.calls.size() == kMaxCopiesOfCall) {
     wait.calls.front()->Fail(Aborted("retries have taken this call's place"));
     wait.calls.erase(wait.calls.begin());
   } else if (wait.calls.empty() && wait.session != nullptr) {
@@ -173,8 +171,8 @@ bool Sessions::Rejoin(Session& session, uint64_t sequence, const CallPtr& call) 
   const auto known = session.outcomes.find(sequence);
   if (known == session.outcomes.end()) {
     if (sequence == 0 || sequence > session.forgotten_up_to) return false;
-    throw InvalidArgument(fmt::format("sequence is {}, but this client is already at {}", sequence,
-                                      session.last_sequence));
+    throw InvalidArgument(fmt::format("sequence is {}, but this client is already past {}",
+                                      sequence, session.forgotten_up_to));
   }
   if (known->second.reply) {
     Send(&session, sequence, call, *known->second.reply);
@@ -263,8 +261,15 @@ void Sessions::Finish(const std::string& token) {
   context_.SuffixOf(token);
   if (!sessions_.contains(token)) return;
   Session& session = Find(token);
-  if (!session.finished) context_.device.Submit(session.id, {.finish = true});
+  if (session.finished) return;
+  if (session.stream && !session.stream_has_ended) {
+    throw FailedPrecondition(
+        "this client's stream is open, and may have batches on their way; set `finish` in the last "
+        "one, or close the stream and await its status");
+  }
+  context_.device.Submit(session.id, {.finish = true});
   session.finished = true;
+  session.takes_streams = false;
   EndIfSpent(session);
 }
 

@@ -61,13 +61,15 @@ class Sessions {
     std::shared_ptr<Lease> lease;
     device::Ticket attaching = 0;
 
-    uint64_t last_sequence = 0;
+    // Unary calls may overtake batches, so they have no say in which of those are new.
+    uint64_t last_batch = 0;
     uint64_t forgotten_up_to = 0;
     std::map<uint64_t, Outcome> outcomes;
     int waiting = 0;  // Its entries in waits_.
     bool finished = false;
 
     StreamPtr stream;
+    bool takes_streams = true;  // Until a unary Finish.
     bool stream_has_ended = false;
     std::optional<v1::ExecuteRequest> held_back;  // The stream's first, until there is room.
   };
@@ -77,9 +79,7 @@ class Sessions {
     Role role;
     Session* session;  // Null for an anonymous call.
     uint64_t sequence;
-    // A call and its retries. Any of them may be the one that its client still listens to, because
-    // a request from a broken link can arrive late.
-    std::vector<CallPtr> calls;
+    std::vector<CallPtr> calls;  // A call and its retries.
     bool answers_on_stream = false;
     bool past_limit = false;  // It may complete at once, but not wait.
     DeviceContext::Parking parking = {nullptr, nullptr};

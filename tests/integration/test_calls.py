@@ -87,6 +87,16 @@ def test_default_opens_a_clean_launch(api, method):
     assert api.raised() == UP
 
 
+@pytest.mark.parametrize("method", ["EndLaunch", "ResetDevice"])
+def test_default_gets_the_servers_settings_back(vnpu, connect, method):
+    api = connect(vnpu.serve("--blocks", 4, "--kernel", "aic"))
+    api.StartLaunch()
+    assert api.GetState().summary.blocks == 1
+    getattr(api, method)()
+    summary = api.GetState().summary
+    assert (summary.blocks, summary.kernel) == (4, "aic")
+
+
 BAD, GONE = Code.INVALID_ARGUMENT, Code.NOT_FOUND
 BYTES = {"allocation": 1, "type": "UINT8"}
 ILLEGAL = [
@@ -101,7 +111,9 @@ ILLEGAL = [
     ("WaitFlag", {**FLAG, "core_kind": 9}, BAD, "core_kind"),
     ("WaitFlag", {**FLAG, "timeout": Duration(seconds=-1)}, BAD, "timeout"),
     ("WaitFlag", {**FLAG, "device": "none"}, GONE, "'none'"),
-    ("WaitFlag", {**FLAG, "device": "x" * 100_000}, GONE, "device"),
+    ("WaitFlag", {**FLAG, "device": "x" * 16_000}, GONE, "device"),
+    ("WaitFlag", {**FLAG, "site": {"text": "x" * 17_000}, "timeout": NOW}, Code.RESOURCE_EXHAUSTED,
+     "16384"),
     ("WaitFlag", {**FLAG, "client": "default/stale.1.1"}, GONE, "client"),
     ("IBSet", {"block_idx": 8}, BAD, "block_idx"),
     ("IBSet", {"event_id": -1}, BAD, "event_id"),
@@ -171,7 +183,7 @@ def test_bytes_that_are_no_request_get_a_status(server, api):
     with server.channel() as channel:
         for path, request in [("SetFlag", b"\xff\xff"), ("SetFlag", b"\x0a\x01\xff"), ("No", b"")]:
             call = channel.unary_unary("/vnpu.v1.Npu/" + path).future(request, timeout=PATIENCE)
-            assert call.code() in (Code.INTERNAL, Code.UNIMPLEMENTED)
+            assert call.code() == (BAD if request else Code.UNIMPLEMENTED)
     api.SetFlag(**FLAG)
 
 
@@ -214,6 +226,31 @@ def test_a_numbered_host_operation_takes_effect_once(api):
         api.EndLaunch(step={"number": 80})
     summary = api.GetState().summary
     assert (summary.gm_bytes, summary.launch) == (8, 2)
+
+
+def test_a_number_belongs_to_one_operation(api):
+    gm = api.Allocate(size=8, step={"number": 1}).id
+    for call in api.EndLaunch, lambda step: api.WriteMemory(allocation=gm, data=b"a", step=step):
+        refused(BAD, lambda: call(step={"number": 1}), "step is 1", "Allocate")
+
+
+def test_a_retry_of_end_launch_ends_no_other(api):
+    for core in range(8):
+        api.SetFlag(**FLAG, core=core, site={"file": "k.cc", "line": core + 1})
+    report = api.EndLaunch(step={"number": 2})
+    assert len(report.findings) == 8
+    api.SetFlag(**FLAG)
+    assert api.EndLaunch(step={"number": 2}) == report
+    assert api.raised() == UP
+
+
+def test_a_retry_awaits_the_launch_that_its_first_try_did(api):
+    first_try = api.start.AwaitReport(step={"number": 1})
+    api.await_parked(1)
+    first_try.cancel()
+    api.await_parked(0)
+    api.SetFlag(**FLAG)
+    assert api.EndLaunch() == api.AwaitReport(step={"number": 1})
 
 
 def test_a_core_has_one_owner(api):

@@ -3,8 +3,8 @@ import struct
 
 import pytest
 
-from harness import until
-from stubs import Code, LONG, NOW, SOON, Stream, flag, kinds, pack, packed_flag, refused
+from harness import PATIENCE, until
+from stubs import Code, LONG, NOW, SOON, Stream, flag, kinds, pack, packed_flag, pb, refused
 
 SET, WAIT = flag("set_flag"), flag("wait_flag")
 IB_SET, IB_WAIT = {"ib_set": {}}, {"ib_wait": {}}
@@ -148,6 +148,37 @@ def test_a_new_stream_resumes_where_the_old_one_broke(api, clients, streams, sig
     resumed.send(WAIT, sequence=3)
     assert kinds(report_after(api, resumed, streams[1])) == []
     assert api.GetState(device="d").summary.instructions == 4
+
+
+def test_a_batch_that_a_unary_call_has_overtaken_still_runs(api, clients, streams):
+    api.IBSet(client=clients[0], sequence=2)
+    streams[0].ask(SET, sequence=1)
+    assert api.raised("d") == [("aiv0", "MTE2_V", 0, 0)]
+
+
+def test_finish_cannot_overtake_a_stream(api, clients, streams):
+    streams[0].ask()
+    refused(Code.FAILED_PRECONDITION, lambda: api.Finish(client=clients[0]), "stream is open")
+    streams[0].send(SET)
+    streams[0].close()
+    assert list(streams[0].call) == []
+    api.Finish(client=clients[0])
+    assert kinds(report_after(api, streams[1])) == ["unconsumed-flag"]
+
+
+def test_a_stream_that_opens_after_finish_is_refused(api, clients, streams):
+    wait = api.start.IBWait(client=clients[0], timeout=LONG)
+    api.await_parked(1, "d")
+    api.Finish(client=clients[0])
+    refused(Code.ABORTED, streams[0].ask, "finished")
+    wait.cancel()
+
+
+def test_bytes_that_are_no_batch_do_not_pass_for_the_streams_end(server, clients):
+    messages = [pb.ExecuteRequest(client=clients[0]).SerializeToString(), b"\xff\xff"]
+    with server.channel() as channel:
+        call = channel.stream_stream("/vnpu.v1.Npu/Execute")(iter(messages), timeout=PATIENCE)
+        refused(Code.INVALID_ARGUMENT, lambda: list(call), "ExecuteRequest")
 
 
 def test_a_second_stream_replaces_the_first(api, clients, streams):

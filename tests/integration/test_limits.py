@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from harness import until
+from harness import PATIENCE, until
 from stubs import (Code, LONG, NOW, Stream, flag, kinds, pack, packed_flag, pb, process_status,
                    refused)
 
@@ -69,6 +69,44 @@ def test_what_is_given_back_can_be_used_again(vnpu, connect):
     for _ in range(3):
         api.Allocate(device=api.CreateDevice(device="d").name, size=100)
         api.DeleteDevice(device="d")
+
+
+def test_a_replay_counts_against_the_servers_gm(vnpu, connect):
+    api = connect(vnpu.serve("--max-total-gm", 200))
+    api.CreateDevice(device="d", spec={"record": True})
+    api.Allocate(device="d", size=100)
+    other = api.Allocate(size=1).id
+    refused(FULL, lambda: api.Export(device="d", format="HTML"), "--max-total-gm")
+    api.Free(allocation=other)
+    api.Export(device="d", format="HTML")
+    api.Allocate(size=100)
+
+
+def test_all_recordings_share_a_limit(vnpu, connect):
+    api = connect(vnpu.serve("--max-total-recording-size", 100_000))
+
+    def record(name):
+        api.CreateDevice(device=name, spec={"record": True})
+        gm = api.Allocate(device=name, size=60_000).id
+        api.WriteMemory(device=name, allocation=gm, data=bytes(60_000))
+        api.Export(device=name)
+    record("a")
+    refused(FULL, lambda: record("b"), "--max-total-recording-size")
+    api.DeleteDevice(device="a")
+    record("c")
+
+
+@pytest.mark.parametrize("token, code", [("wrong", Code.UNAUTHENTICATED), ("secret", FULL)])
+def test_a_request_is_refused_before_it_is_parsed(vnpu, token, code):
+    server = vnpu.serve("--max-message-size", "1MiB", env={"VNPU_TOKEN": "secret"})
+    # Messages in a row read as one, here with four million roles.
+    roles = pb.StartLaunchRequest(spec={"roster": {"clients": [{}] * 1000}}).SerializeToString()
+    before = process_status(server, "VmHWM")
+    with server.channel() as channel:
+        call = channel.unary_unary("/vnpu.v1.Npu/StartLaunch")
+        metadata = [("authorization", "Bearer " + token)]
+        refused(code, lambda: call(roles * 4000, metadata=metadata, timeout=PATIENCE))
+    assert process_status(server, "VmHWM") - before < 96 << 10
 
 
 def test_a_full_device_admits_the_calls_that_empty_it(vnpu, connect):

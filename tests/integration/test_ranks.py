@@ -2,7 +2,7 @@
 import pytest
 
 from harness import ROOT, until
-from stubs import Code, FOR_EVER, LONG, SOON, kinds, refused
+from stubs import Code, FOR_EVER, LONG, SOON, kinds, process_status, refused
 
 HANDOFF = ROOT / "examples/scripts/handoff.npu"
 HANG = ROOT / "examples/scripts/hang.npu"
@@ -79,6 +79,54 @@ def test_ranks_that_part_ways_are_told(api):
     refused(Code.FAILED_PRECONDITION, lambda: second("Free"), "Allocate", "Free")
     first.steps += 1
     refused(Code.INVALID_ARGUMENT, lambda: first("Free"), "step")
+
+
+def test_a_rank_takes_one_step_at_a_time(api):
+    rank = Rank(api, 0)
+    rank("StartLaunch", spec={"roster": {"all_cores": True}, "timeout": FOR_EVER})
+    report = rank.start("AwaitReport")
+    api.await_parked(2, "r")
+    report.cancel()
+    api.await_parked(1, "r")
+    refused(Code.FAILED_PRECONDITION, lambda: rank("Allocate"), "step 2 has no outcome")
+    api.EndLaunch(device="r")
+    rank.retry("Allocate").result()
+
+
+def test_copies_of_a_step_cannot_pile_up(api):
+    second = Rank(api, 1)
+    copies = [second.start("Allocate")]
+    for count in range(1, 9):
+        api.await_parked(count, "r")
+        copies.append(second.retry("Allocate"))
+    refused(Code.ABORTED, copies[0].result, "retries")
+    gm = Rank(api, 0)("Allocate")
+    assert [copy.result() for copy in copies[1:]] == [gm] * 8
+
+
+def test_the_data_of_ranks_that_only_wait_is_not_kept(server, api):
+    before = process_status(server, "VmRSS")
+    writes = []
+    for rank in range(1, 33):
+        writes.append(Rank(api, rank, 33).start("WriteMemory", data=bytes(8 * MEGABYTE)))
+        api.await_parked(rank, "r")
+    assert process_status(server, "VmRSS") - before < 160 << 10
+
+
+def test_rank_0_gets_its_page_whoever_came_first(vnpu, server, api, tmp_path):
+    run = ["run", HANDOFF, "--server", server.address, "--device", "r", "--ranks", 2]
+    second = vnpu.start(*run, "--rank", 1)
+    until(lambda: "r" in api.devices())
+    first = vnpu(*run, "--rank", 0, "--html", tmp_path / "run.html")
+    assert (first.returncode, second.finish().returncode) == (0, 0), first.stderr
+    assert (tmp_path / "run.html").stat().st_size > 0
+
+
+def test_a_recording_cannot_begin_in_the_middle(api):
+    Rank(api, 1)
+    api.Allocate(device="r")
+    Rank(api, 0, spec={"record": True})
+    refused(Code.FAILED_PRECONDITION, lambda: api.Export(device="r"), "not being recorded")
 
 
 @pytest.mark.parametrize("next_program", ["a", "b"])
