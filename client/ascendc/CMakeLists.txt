@@ -20,7 +20,9 @@ add_library(vnpu_ascendc SHARED
   kernel/memory_trap.cc
   kernel/pipe.cc
   kernel/sync.cc
-  kernel/system.cc)
+  kernel/system.cc
+  kernel/vector.cc
+  kernel/vector_call.cc)
 add_library(vnpu::ascendc ALIAS vnpu_ascendc)
 vnpu_source_target(vnpu_ascendc)
 target_include_directories(vnpu_ascendc PUBLIC
@@ -30,9 +32,6 @@ target_link_libraries(vnpu_ascendc PRIVATE vnpu::embed vnpu::client vnpu::common
 # Its signal and exit handlers must outlive a dlclose, and what it holds is its own affair.
 target_link_options(vnpu_ascendc PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL
                     LINKER:-Bsymbolic-functions)
-
-# The vector API.
-target_sources(vnpu_ascendc PRIVATE vector.cc vector_call.cc)
 
 # libbacktrace comes with g++, in a folder that other compilers and linters do not search.
 find_program(VNPU_GXX g++ REQUIRED)

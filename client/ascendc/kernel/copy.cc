@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "vnpu/ascendc/pipe.h"
@@ -97,7 +98,7 @@ void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyPar
 
 void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataCopyExtParams& shape,
                     const AscendC::DataCopyPadParams& padding, Line line) {
-  if (Architecture() == 1001 || Architecture() == 2002) {
+  if (Architecture() == kAscend910 || Architecture() == kAscend310P) {
     Fault(FindingKind::kIllegalInstruction,
           fmt::format("chip {} has no DataCopyPad", KernelCore::Current().chip().name), line);
   }

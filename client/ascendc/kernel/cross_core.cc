@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "vnpu/ascendc/system.h"
@@ -14,7 +15,7 @@ constexpr int kWordsInSlot = 8;
 bool OnCube() { return KernelCore::Current().is_cube(); }
 
 // A Kirin has one core, and its library meets no other.
-bool OnKirin() { return Architecture() == 3003 || Architecture() == 3113; }
+bool OnKirin() { return Architecture() == kKirinX90 || Architecture() == kKirin9030; }
 
 Instruction SlotLoop(SlotOp op, const GmWorkspace& gm, const UbWorkspace& ub, Line line) {
   Instruction loop = Instruction::Of(Kind::kSlot, op);
@@ -93,7 +94,7 @@ void PostSoftSyncAll(bool aiv_only, const GmWorkspace& gm, const UbWorkspace& ub
 }
 
 void PostHardSyncAll(bool aiv_only, Line line) {
-  if (OnKirin() || (aiv_only && OnCube() && Architecture() == 3510)) {
+  if (OnKirin() || (aiv_only && OnCube() && Architecture() == kAscend950)) {
     return PostBarrier(Pipe::ALL, line.ByLibrary());
   }
   Instruction meeting = Instruction::Of(Kind::kCounter, CounterOp::kSyncAll);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "common/names.h"
@@ -40,7 +41,7 @@ Event ReadyEvent(Route route) {
   const Memory to = MemoryAt(route.destination);
   if (route.destination == TPosition::C2PIPE2GM) return Event::MTE1_FIX;
   if (from == Memory::L0C) {
-    return Architecture() == 1001 || Architecture() == 2002 ? Event::M_V : Event::M_FIX;
+    return Architecture() == kAscend910 || Architecture() == kAscend310P ? Event::M_V : Event::M_FIX;
   }
   if (from == Memory::UB) {
     if (to == Memory::GM) return Event::V_MTE3;
@@ -275,7 +276,7 @@ void TPipe::Destroy(Line line) {
   if (!alive_) return;
   DestroyWithoutPipeAll(line);
   PostBarrier(Pipe::ALL, line.ByLibrary());
-  if (Architecture() == 2002) PostCacheFlush({}, line.ByLibrary());
+  if (Architecture() == kAscend310P) PostCacheFlush({}, line.ByLibrary());
 }
 
 }  // namespace AscendC

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "common/names.h"
@@ -33,7 +34,7 @@ bool HasPipesOf(const KernelCore& core, Event event) {
 // Whether the vendor's SetFlag and WaitFlag leave this event to the other kind of core.
 bool IsForOtherKind(const KernelCore& core, Event event) {
   if (!core.chip().split() || HasPipesOf(core, event)) return false;
-  if (core.chip().architecture == 3510) return true;
+  if (core.chip().architecture == kAscend950) return true;
   const auto is_pair = [&](Event pair) { return event == pair || event == Reversed(pair); };
   return core.is_cube() ? is_pair(MTE2_V) || is_pair(MTE3_V) || is_pair(S_V)
                         : is_pair(MTE2_MTE1) || is_pair(MTE1_M) || is_pair(M_FIX);
@@ -156,7 +157,7 @@ void PostBarrier(Pipe pipe, Line line) {
 void PostBarrier(pipe_t pipe, Line line) {
   const KernelCore& core = KernelCore::Current();
   if (core.is_cube() && (pipe == PIPE_V || pipe == PIPE_MTE3) && !core.Has(PipeOf(pipe))) return;
-  if (pipe == PIPE_S && core.chip().architecture == 3002) return;
+  if (pipe == PIPE_S && core.chip().architecture == kAscend310B) return;
   PostBarrier(PipeOf(pipe), line);
 }
 

@@ -1,12 +1,12 @@
 // The vector calls that are more than one plain instruction.
 #include "vnpu/ascendc/vector.h"
 
+#include "client/ascendc/kernel/architectures.h"
 #include "vnpu/ascendc/sync.h"
 
 namespace vnpu::ascendc {
 
 void OrderAfterReduceSum(Line line) {
-  constexpr int kAtlasA2 = 2201;
   if (Architecture() != kAtlasA2) return;
   for (const Event event : {Event::V_S, Event::S_V, Event::S_MTE3}) PostHandoff(event, line);
 }

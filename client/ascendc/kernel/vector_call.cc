@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "client/ascendc/kernel/architectures.h"
 #include "common/chip.h"
 #include "common/names.h"
 #include "vnpu/ascendc/vector_state.h"
@@ -14,11 +15,6 @@ namespace {
 
 constexpr uint64_t kAllLanes = ~uint64_t{0};
 constexpr int kRepeatBytes = 256;
-
-// __NPU_ARCH__
-constexpr int kAtlasA2 = 2201;
-constexpr int kAscend310B = 3002;
-constexpr int kAscend950 = 3510;
 
 template <typename... Args>
 [[noreturn]] void Illegal(Line line, fmt::format_string<Args...> format, Args... args) {
