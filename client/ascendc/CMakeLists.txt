@@ -33,6 +33,9 @@ target_link_libraries(vnpu_ascendc PRIVATE vnpu::embed vnpu::client vnpu::common
 target_link_options(vnpu_ascendc PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL
                     LINKER:-Bsymbolic-functions)
 
+# Its layouts are compiled into programs, so each needs the very version that it was built with.
+set_target_properties(vnpu_ascendc PROPERTIES SOVERSION ${PROJECT_VERSION})
+
 # libbacktrace comes with g++, in a folder that other compilers and linters do not search.
 find_program(VNPU_GXX g++ REQUIRED)
 execute_process(COMMAND ${VNPU_GXX} -print-file-name= OUTPUT_VARIABLE gcc_folder
