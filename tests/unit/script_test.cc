@@ -323,5 +323,14 @@ TEST(Script, AFlagStandsOverTheScriptAndTheScriptOverTheEnvironment) {
   EXPECT_NE(options("", {}).fingerprint, options("gm y half[1]", {}).fingerprint);
 }
 
+TEST(Script, AutosyncCountsFromTheFirstLaunchThatHasNoSectionYet) {
+  const Script script = ParseScript(
+      "launch 1\ncore 0:\nautosync on\nlaunch 1\ncore 0:\nlaunch 1\nautosync off\ncore 0:\nlaunch 1",
+      "t.npu");
+  std::vector<std::optional<bool>> settings;
+  for (const auto& step : script.steps) settings.push_back(std::get<LaunchStep>(step).autosync);
+  EXPECT_EQ(settings, (std::vector<std::optional<bool>>{std::nullopt, true, false, false}));
+}
+
 }  // namespace
 }  // namespace vnpu::script
