@@ -25,6 +25,12 @@ uint32_t AllocationOf(const Tensor& tensor) {
   return tensor.allocation;
 }
 
+void RequireRoom(const Tensor& tensor, int64_t bytes) {
+  if (bytes <= tensor.bytes()) return;
+  throw InvalidArgument(
+      fmt::format("{} bytes are more than the tensor's {}", bytes, tensor.bytes()));
+}
+
 std::string BytesOf(Number value, DataType type) {
   const uint64_t bits = value.ToBits(type);
   return {reinterpret_cast<const char*>(&bits), static_cast<size_t>(SizeOf(type))};
@@ -34,6 +40,7 @@ std::string BytesOf(Number value, DataType type) {
 template <typename Read>
 void ReadInPieces(const DeviceLink& link, const Tensor& from, std::span<std::byte> bytes,
                   Read read) {
+  RequireRoom(from, std::ssize(bytes));
   const int64_t chunk = link.transport().chunk_bytes();
   for (int64_t done = 0; done < std::ssize(bytes); done += chunk) {
     v1::ReadMemoryRequest request;
@@ -123,12 +130,16 @@ Tensor Device::FindAllocation(const std::string& name, DataType type) {
 }
 
 void Device::Free(const Tensor& allocation) {
+  if (allocation.offset != 0 || allocation.size != allocation.limit / SizeOf(allocation.type)) {
+    throw InvalidArgument("only a whole allocation can be freed, not a slice of one");
+  }
   v1::FreeRequest request;
   request.set_allocation(AllocationOf(allocation));
   link_->HostCall<v1::Done>("Free", request);
 }
 
 void Device::Write(const Tensor& to, std::span<const std::byte> bytes) {
+  RequireRoom(to, std::ssize(bytes));
   const int64_t chunk = link_->transport().chunk_bytes();
   for (int64_t done = 0; done < std::ssize(bytes); done += chunk) {
     v1::WriteMemoryRequest request;

@@ -1,7 +1,9 @@
 // The C++ client library against a real server, and through a proxy that cuts its connections.
 #include <gtest/gtest.h>
 
+#include <array>
 #include <atomic>
+#include <cstdlib>
 #include <functional>
 #include <future>
 #include <optional>
@@ -93,6 +95,28 @@ TEST_P(ClientTest, ErrorsAreTypedAndChangeNothing) {
   core.Finish();
   EXPECT_THROW(core.PipeBarrier(Pipe::V), FailedPrecondition);
   EXPECT_EQ(launch.AwaitReport().Text(), "");
+}
+
+TEST_P(ClientTest, TheHostStaysInsideItsTensor) {
+  const Tensor gm = device_.Allocate(kInt, 8);
+  std::array<std::byte, 8> bytes = {};
+  EXPECT_THROW(device_.Write(gm[0], bytes), InvalidArgument);
+  EXPECT_THROW(device_.Read(gm[0], bytes), InvalidArgument);
+  EXPECT_THROW(device_.Peek(gm[0], bytes), InvalidArgument);
+  EXPECT_THROW(device_.Free(gm.Slice(0, 7)), InvalidArgument);
+  EXPECT_THROW(device_.Free(gm.Slice(1, 9)), InvalidArgument);
+  device_.Write(gm.Slice(0, 2), bytes);
+  device_.Read(gm, bytes);
+  device_.Free(gm);
+  device_.Allocate(DataType::kUint8, 7, "odd");
+  device_.Free(device_.FindAllocation("odd", kInt));
+}
+
+TEST(Connection, JoinsAsTheEnvironmentSays) {
+  setenv("VNPU_DEVICE", "chosen", 1);
+  EXPECT_EQ(Embed().Join().name(), "chosen");
+  EXPECT_NE(Embed().Join({}).name(), "chosen");
+  unsetenv("VNPU_DEVICE");
 }
 
 TEST_P(ClientTest, ADeadlockAbortsTheCallAndNamesItsLine) {

@@ -16,14 +16,14 @@ class Connection {
  public:
   // Throws Unavailable, with the address, if no server answers within the connect timeout.
   explicit Connection(const ConnectOptions& options);
-  explicit Connection(std::shared_ptr<Transport> transport);
 
   // Joins a run. Its device goes when every rank has left.
-  Device Join(const RunOptions& options = {}) const;
+  Device Join(const RunOptions& options = RunOptions::FromEnvironment()) const;
   // A device that exists already, such as "default" or another process's.
   Device OpenDevice(const std::string& name) const;
 
   // For vnpu's own front ends; not a stable interface.
+  explicit Connection(std::shared_ptr<Transport> transport);
   Transport& transport() const { return *transport_; }
 
  private:

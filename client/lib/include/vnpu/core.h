@@ -58,7 +58,6 @@ class Core {
  public:
   using Here = std::source_location;
 
-  explicit Core(std::unique_ptr<Issuer> issuer);
   Core(Core&&) noexcept;
   Core& operator=(Core&&) noexcept;
   // Finishes the client.
@@ -117,6 +116,7 @@ class Core {
   void Finish();
 
   // For vnpu's own front ends; not a stable interface.
+  explicit Core(std::unique_ptr<Issuer> issuer);
   Issuer& issuer() { return *issuer_; }
 
  private:

@@ -22,9 +22,6 @@ class DeviceLink;
 // One launch on a device. Any thread may attach.
 class Launch {
  public:
-  Launch(std::shared_ptr<DeviceLink> link, uint32_t number, size_t threads,
-         std::vector<Role> share);
-
   // Takes a core or a pipe; returns once its block has a physical core.
   Core Attach(const Role& role) const;
 
@@ -39,6 +36,11 @@ class Launch {
   Report End() const;
 
  private:
+  friend class Device;
+
+  Launch(std::shared_ptr<DeviceLink> link, uint32_t number, size_t threads,
+         std::vector<Role> share);
+
   std::shared_ptr<DeviceLink> link_;
   uint32_t number_;
   size_t threads_;  // Enough for all of the share that can be on the chip at once.
@@ -51,7 +53,6 @@ enum class Fill { kZero, kUninitialized };
 // are collective: every rank makes the same calls, rank 0's take effect, and all get their outcome.
 class Device {
  public:
-  explicit Device(std::shared_ptr<DeviceLink> link);
   Device(Device&&) noexcept = default;
   Device& operator=(Device&&) = delete;
   // Closes the device, and says on stderr if that fails.
@@ -62,9 +63,11 @@ class Device {
   Tensor Allocate(DataType type, int64_t size, const std::string& name = {},
                   Fill fill = Fill::kZero);
   Tensor FindAllocation(const std::string& name, DataType type);
+  // Throws InvalidArgument for a part of an allocation.
   void Free(const Tensor& allocation);
 
-  // These start at the tensor's first element, and move as many bytes as the span has.
+  // These start at the tensor's first element, and move as many bytes as the span has. They throw
+  // InvalidArgument if the tensor has fewer.
   void Write(const Tensor& to, std::span<const std::byte> bytes);
   void Read(const Tensor& from, std::span<std::byte> bytes);
   // Like Read, but not collective, so any thread of any rank may call it during a launch.
@@ -86,6 +89,10 @@ class Device {
   void Close();
 
  private:
+  friend class Connection;
+
+  explicit Device(std::shared_ptr<DeviceLink> link);
+
   std::shared_ptr<DeviceLink> link_;
 };
 

@@ -32,7 +32,6 @@ struct Finding {
 class Report {
  public:
   Report();
-  explicit Report(v1::Report message);
 
   std::vector<Finding> findings() const;
   bool Has(std::string_view kind) const;
@@ -46,6 +45,9 @@ class Report {
   // Reads like a compiler's errors; empty without findings.
   std::string Text(bool colour = false) const;
   std::string Json() const;
+
+  // For vnpu's own front ends; not a stable interface.
+  explicit Report(v1::Report message);
 
  private:
   std::shared_ptr<const v1::Report> message_;
