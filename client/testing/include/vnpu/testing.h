@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <ostream>
@@ -39,7 +40,16 @@ class DeviceTest : public ::testing::Test {
     // A test's name may be too long for a device's, and may hold any character.
     const auto tag = static_cast<uint32_t>(std::hash<std::string>()(options.fingerprint));
     if (!options.device.empty()) options.device += "-" + std::to_string(tag);
+    for (std::string* file : {&options.record_file, &options.html_file, &options.trace_file}) {
+      if (!file->empty()) *file = WithName(*file, options.fingerprint);
+    }
     return options;
+  }
+
+  // "run.html" becomes "run.NAME.html".
+  static std::string WithName(std::filesystem::path file, std::string name) {
+    std::ranges::replace(name, '/', '-');  // Parameterised tests have them.
+    return file.replace_extension("." + name + file.extension().string());
   }
 
   std::optional<Device> device_;
