@@ -3,17 +3,13 @@
 
 #include <string>
 
+#include "client/lib/exit_status.h"
 #include "client/script/parser.h"
 #include "client/script/player.h"
 #include "server/rpc/server.h"
 #include "vnpu/options.h"
 
 namespace vnpu::cli {
-
-inline constexpr int kClean = 0;
-inline constexpr int kErrorFound = 1;
-inline constexpr int kBadInput = 2;
-inline constexpr int kServerFailed = 3;
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:50051";
 

@@ -348,11 +348,6 @@ int Fail(const std::string& prefix, const std::exception& error, int status) {
   return status;
 }
 
-int StatusFor(ErrorCode code) {
-  const bool bad_input = code == ErrorCode::kInvalidArgument || code == ErrorCode::kNotFound;
-  return bad_input ? kBadInput : kServerFailed;
-}
-
 }  // namespace
 }  // namespace vnpu::cli
 
@@ -361,10 +356,10 @@ int main(int argc, char** argv) {
   try {
     return Dispatch({argv + 1, argv + argc});
   } catch (const vnpu::script::ScriptError& error) {
-    return Fail("", error, StatusFor(error.code()));
+    return Fail("", error, vnpu::StatusFor(error.code()));
   } catch (const vnpu::Error& error) {
-    return Fail("vnpu: ", error, StatusFor(error.code()));
+    return Fail("vnpu: ", error, vnpu::StatusFor(error.code()));
   } catch (const std::exception& error) {
-    return Fail("vnpu: ", error, kServerFailed);
+    return Fail("vnpu: ", error, vnpu::kServerFailed);
   }
 }

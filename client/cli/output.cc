@@ -1,25 +1,19 @@
 #include "client/cli/output.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
+#include <cstdio>
 #include <cstring>
-#include <fstream>
 
-#include "client/cli/commands.h"
-#include "common/text.h"
+#include "client/lib/exit_status.h"
+#include "client/lib/report_file.h"
+#include "client/lib/terminal.h"
 #include "vnpu/error.h"
 
 namespace vnpu::cli {
 namespace {
-
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 std::string Summary(const Report& report, bool colour) {
   const std::vector<Finding> findings = report.findings();
@@ -34,27 +28,7 @@ std::string Summary(const Report& report, bool colour) {
   return text + (report.stopped() ? "; the launch was stopped" : "");
 }
 
-std::string JsonLines(const Report& report) {
-  const std::string json = report.Json();
-  return json.ends_with('\n') ? json : json + "\n";
-}
-
-void Save(const Report& report, const std::string& path) {
-  std::ofstream file(path);
-  file << JsonLines(report);
-  file.close();
-  if (file) return;
-  throw InvalidArgument(
-      fmt::format("cannot write {} (VNPU_REPORT): {}", Printable(path), std::strerror(errno)));
-}
-
 }  // namespace
-
-bool IsTerminal(std::FILE* stream) {
-  return isatty(fileno(stream)) != 0 && Variable("TERM") != "dumb";
-}
-
-bool WantsColour(std::FILE* stream) { return IsTerminal(stream) && Variable("NO_COLOR").empty(); }
 
 void Print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -70,7 +44,7 @@ int Publish(const Report& report, std::string_view subject, bool json) {
   const bool colour = WantsColour(stdout);
   Print(json ? JsonLines(report)
              : fmt::format("{}{}: {}\n", report.Text(colour), subject, Summary(report, colour)));
-  if (const std::string path(Variable("VNPU_REPORT")); !path.empty()) Save(report, path);
+  SaveReport(report);
   return report.HasErrors() ? kErrorFound : kClean;
 }
 

@@ -1,17 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <string>
 #include <string_view>
 
 #include "vnpu/report.h"
 
 namespace vnpu::cli {
-
-// A terminal that understands escape sequences.
-bool IsTerminal(std::FILE* stream);
-bool WantsColour(std::FILE* stream);
 
 // Writes to stdout at once. Throws InvalidArgument if it cannot.
 void Print(std::string_view text);

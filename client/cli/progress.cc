@@ -8,6 +8,7 @@
 
 #include "client/cli/output.h"
 #include "client/lib/inspect.h"
+#include "client/lib/terminal.h"
 
 namespace vnpu::cli {
 namespace {

@@ -11,6 +11,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/metrics.h"
 #include "client/cli/output.h"
+#include "client/lib/terminal.h"
 #include "common/text.h"
 
 namespace vnpu::cli {

@@ -8,6 +8,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/lib/inspect.h"
+#include "client/lib/terminal.h"
 #include "common/text.h"
 #include "common/wire/json.h"
 

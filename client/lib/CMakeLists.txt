@@ -9,8 +9,10 @@ vnpu_library(client
   options.cc
   pacer.cc
   report.cc
+  report_file.cc
   scalar_windows.cc
   stream_issuer.cc
+  terminal.cc
   transport.cc)
 target_link_libraries(vnpu_client PUBLIC vnpu_common
                       PRIVATE vnpu_wire vnpu_services fmt::fmt Threads::Threads)

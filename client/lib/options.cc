@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
 #include <limits>
 #include <string_view>
 
+#include "client/lib/environment.h"
 #include "common/duration.h"
 #include "common/names.h"
 #include "common/text.h"
@@ -16,18 +16,6 @@
 
 namespace vnpu {
 namespace {
-
-std::string_view Trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
-// An empty variable counts as unset.
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : Trim(value);
-}
 
 bool IsSet(const char* name) { return !Variable(name).empty(); }
 
@@ -75,7 +63,7 @@ void Read(const char* name, bool& value) {
 void Read(const char* name, std::vector<std::string>& list) {
   for (std::string_view rest = Variable(name); !rest.empty();) {
     const std::string_view item = rest.substr(0, rest.find(','));
-    if (!Trim(item).empty()) list.emplace_back(Trim(item));
+    if (!Trimmed(item).empty()) list.emplace_back(Trimmed(item));
     rest.remove_prefix(std::min(item.size() + 1, rest.size()));
   }
 }

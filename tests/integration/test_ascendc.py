@@ -163,12 +163,24 @@ def test_the_device_works_after_a_stop_and_repeats_are_folded(host):
     ("bad-calls", 1, "// freed twice", "freed before"),
     ("plain-call", 1, "void Hang()", "only a kernel can make"),
     ("no-blocks", 2, "// no blocks", "0 blocks"),
+    ("no-gm", 3, "// no GM", "GmAlloc: "),
 ])
 def test_mistakes_are_told_at_their_line(host, name, status, mark, text):
     result = host(name)
     place = f"{SOURCES / 'host.asc'}:{line_of(SOURCES / 'host.asc', mark)}: error: "
     assert result.returncode == status
     assert re.search(f"{re.escape(place)}.*{text}", result.stderr), result.stderr
+
+
+@pytest.mark.parametrize("name", ["bad-calls", "touch-device", "no-blocks", "no-gm"])
+def test_a_failure_leaves_no_report_that_looks_like_a_pass(host, name):
+    assert host(name).report is None
+
+
+def test_a_host_may_handle_a_lack_of_memory(host):
+    result = host("ask-for-less")
+    assert (result.returncode, result.stdout, result.report) == (0, "207001 0\n", [])
+    assert f":{line_of(SOURCES / 'host.asc', '// handled')}: warning: aclrtMalloc" in result.stderr
 
 
 def test_bad_calls_return_codes(host):

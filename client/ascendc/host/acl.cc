@@ -17,6 +17,7 @@
 namespace {
 
 using namespace vnpu::ascendc;
+using vnpu::ExitStatus;
 using BadCall = Session::BadCall;
 using Clock = std::chrono::steady_clock;
 
@@ -34,14 +35,26 @@ aclError Remember(aclError error, std::string message) {
 
 // Few hosts look at the code, so a mistake is also printed and spoils the exit status.
 template <typename Action>
-aclError Try(std::string_view call, Action action, aclError failure = ACL_ERROR_INVALID_PARAM) {
+aclError Try(std::string_view call, Action action) {
   try {
     action();
     return ACL_SUCCESS;
   } catch (const BadCall& error) {
-    Remember(failure, fmt::format("{}: {}", call, error.what()));
-    Complain(ExitStatus::kFinding, last_message, FindUserLine());
-    return failure;
+    Remember(ACL_ERROR_INVALID_PARAM, fmt::format("{}: {}", call, error.what()));
+    Complain(ExitStatus::kErrorFound, last_message, FindUserLine());
+    return last_error;
+  }
+}
+
+// A lack of memory is no mistake, and the host may well try again with less.
+template <typename Action>
+aclError TryToAllocate(std::string_view call, Action allocate, aclError no_memory) {
+  try {
+    return Try(call, allocate);
+  } catch (const Session::NoMemory& error) {
+    Remember(no_memory, fmt::format("{}: {}", call, error.what()));
+    Complain(ExitStatus::kClean, last_message, FindUserLine());
+    return no_memory;
   }
 }
 
@@ -143,8 +156,7 @@ aclError aclrtMalloc(void** address, size_t bytes, aclrtMemMallocPolicy /*policy
     Require(address) = nullptr;
     *address = Session::Get().Allocate(bytes, /*host_visible=*/false);
   };
-  return Try(__func__, allocate,
-             address == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_MEMORY_ALLOCATION);
+  return TryToAllocate(__func__, allocate, ACL_ERROR_RT_MEMORY_ALLOCATION);
 }
 
 aclError aclrtFree(void* address) {
@@ -156,12 +168,12 @@ aclError aclrtMallocHost(void** address, size_t bytes) {
   constexpr size_t kAlignment = 64;
   if (bytes == 0) return RefuseEmpty(__func__, address);
   const auto allocate = [&] {
-    if (posix_memalign(&Require(address), kAlignment, bytes) != 0) {
-      throw BadCall(fmt::format("the host has no {} bytes left", bytes));
+    Require(address) = nullptr;
+    if (posix_memalign(address, kAlignment, bytes) != 0) {
+      throw Session::NoMemory(fmt::format("the host has no {} bytes left", bytes));
     }
   };
-  return Try(__func__, allocate,
-             address == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_BAD_ALLOC);
+  return TryToAllocate(__func__, allocate, ACL_ERROR_BAD_ALLOC);
 }
 
 aclError aclrtFreeHost(void* address) {

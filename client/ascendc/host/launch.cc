@@ -99,9 +99,9 @@ using namespace vnpu::ascendc;
 void* GmAlloc(size_t bytes) {
   try {
     return Session::Get().Allocate(bytes, /*host_visible=*/true);
-  } catch (const Session::BadCall& error) {
+  } catch (const Session::NoMemory& error) {
     // Its callers never expect a null pointer.
-    Quit(ExitStatus::kBadInput, fmt::format("GmAlloc: {}", error.what()), FindUserLine());
+    Quit(vnpu::StatusFor(vnpu::ErrorCode::kResourceExhausted), fmt::format("GmAlloc: {}", error.what()), FindUserLine());
   }
 }
 
@@ -109,7 +109,7 @@ void GmFree(void* address) {
   try {
     if (address != nullptr) Session::Get().Free(address);
   } catch (const Session::BadCall& error) {
-    Complain(ExitStatus::kFinding, fmt::format("GmFree: {}", error.what()), FindUserLine());
+    Complain(vnpu::ExitStatus::kErrorFound, fmt::format("GmFree: {}", error.what()), FindUserLine());
   }
 }
 

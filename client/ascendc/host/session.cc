@@ -75,8 +75,9 @@ void Session::Close() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || getpid() != process_) return;
   closed_ = true;
-  for (const std::function<void()>& step :
-       {std::function<void()>(WriteReportFile), {[&] { device_->Close(); }}}) {
+  // The report comes last, when all that can fail the program is known.
+  const std::function<void()> steps[] = {[&] { device_->Close(); }, WriteReportFile};
+  for (const std::function<void()>& step : steps) {
     try {
       step();
     } catch (const Error& error) {
@@ -89,7 +90,7 @@ void Session::Close() {
 void* Session::Allocate(size_t bytes, bool host_visible) {
   constexpr size_t kBlock = 32;
   if (bytes > std::numeric_limits<int64_t>::max() / 2) {
-    throw BadCall(fmt::format("{} bytes are more than any device has", bytes));
+    throw NoMemory(fmt::format("{} bytes are more than any device has", bytes));
   }
   void* address = nullptr;
   WithDevice([&](Device& device) {
@@ -100,7 +101,7 @@ void* Session::Allocate(size_t bytes, bool host_visible) {
       AddressSpace& space = AddressSpace::Get();
       address = space.AddressOf({0, space.Add(tensor, host_visible).start});
     } catch (const ResourceExhausted& error) {
-      throw BadCall(error.what());
+      throw NoMemory(error.what());
     }
   });
   return address;

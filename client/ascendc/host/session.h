@@ -21,9 +21,13 @@ class Session {
   struct BadCall : std::runtime_error {
     using std::runtime_error::runtime_error;
   };
+  struct NoMemory : std::runtime_error {
+    using std::runtime_error::runtime_error;
+  };
 
   static Session& Get();
 
+  // Throws NoMemory.
   void* Allocate(size_t bytes, bool host_visible);
   void Free(void* address);
   // Each address may be the host's or the device's.

@@ -5,20 +5,20 @@
 #include <optional>
 #include <string_view>
 
+#include "client/lib/exit_status.h"
 #include "vnpu/ascendc/runtime.h"
 #include "vnpu/error.h"
 #include "vnpu/report.h"
 
 namespace vnpu::ascendc {
 
-enum class ExitStatus { kClean = 0, kFinding = 1, kBadInput = 2, kNoServer = 3 };
-
 // Prints what is new in a launch's report.
 void AddToVerdict(const Report& report);
-// Writes all findings so far to VNPU_REPORT, if that is set. Throws InvalidArgument if it cannot.
+// Writes all findings so far to VNPU_REPORT, if that is set and the report would not pass a program
+// that has failed. Throws InvalidArgument if it cannot.
 void WriteReportFile();
 
-// Prints an error of the host code or its settings, and goes on.
+// Prints an error of the host code or its settings, or with kClean a warning, and goes on.
 void Complain(ExitStatus status, std::string_view message, const std::optional<Line>& line = {});
 void Complain(const Error& error, const std::optional<Line>& line = {});
 // The same, but ends the program.

@@ -117,7 +117,7 @@ void FailAssertion(const char* condition, Line line, const char* format,
   const std::string message =
       fmt::format("assertion `{}` failed{}{}", condition, detail.empty() ? "" : ": ", detail);
   if (in_kernel) Fault(FindingKind::kIllegalInstruction, message, line);
-  Complain(ExitStatus::kFinding, message, line);
+  Complain(ExitStatus::kErrorFound, message, line);
   std::abort();
 }
 

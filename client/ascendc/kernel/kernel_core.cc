@@ -35,7 +35,7 @@ KernelCore::KernelCore(Issuer& issuer, const LaunchContext& launch)
 
 KernelCore& KernelCore::NoCore() {
   LeaveProbe();
-  Quit(ExitStatus::kFinding,
+  Quit(ExitStatus::kErrorFound,
        "host code made a call that only a kernel can make; launch the kernel with <<<...>>> or "
        "ICPU_RUN_KF",
        FindUserLine());

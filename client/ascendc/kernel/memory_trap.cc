@@ -77,7 +77,7 @@ void OnFault(int signal, siginfo_t* info, void* context) {
   } else if (!place) {
     PassOn(signal, info, context);
   } else if (place->view != 0 || !Session::Get().AwaitHostAccess(place->position)) {
-    Quit(ExitStatus::kFinding,
+    Quit(ExitStatus::kErrorFound,
          fmt::format("host code {} device memory directly; it can only touch the bytes of a live "
                      "GmAlloc, and must copy all others with aclrtMemcpy",
                      trapped.write ? "writes" : "reads"),

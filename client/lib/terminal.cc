@@ -1,0 +1,15 @@
+#include "client/lib/terminal.h"
+
+#include <unistd.h>
+
+#include "client/lib/environment.h"
+
+namespace vnpu {
+
+bool IsTerminal(std::FILE* stream) {
+  return isatty(fileno(stream)) != 0 && Variable("TERM") != "dumb";
+}
+
+bool WantsColour(std::FILE* stream) { return IsTerminal(stream) && Variable("NO_COLOR").empty(); }
+
+}  // namespace vnpu
