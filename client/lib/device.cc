@@ -225,6 +225,8 @@ Launch Device::CurrentLaunch() {
 
 void Device::Refuse(const std::string& reason) { link_->Refuse(reason); }
 
+void Device::Export() const { link_->Export(); }
+
 void Device::Close() { link_->Close(); }
 
 }  // namespace vnpu

@@ -165,10 +165,14 @@ void DeviceLink::Forget(const std::string& client) {
   lease_holders_.erase(client);
 }
 
+void DeviceLink::Export() const {
+  if (options_.rank == 0) WriteExports(*transport_, options_);
+}
+
 void DeviceLink::Close() {
   if (leaving_.exchange(true)) return;
   try {
-    if (options_.rank == 0) WriteExports(*transport_, options_);
+    Export();
   } catch (...) {
     Leave("");
     throw;
@@ -179,7 +183,7 @@ void DeviceLink::Close() {
 void DeviceLink::Refuse(const std::string& reason) {
   if (leaving_.exchange(true)) return;
   try {
-    if (options_.rank == 0) WriteExports(*transport_, options_);
+    Export();
   } catch (const Error& error) {
     // The caller is about to report the refusal, which this must not replace.
     std::fprintf(stderr, "vnpu: %s\n", error.what());

@@ -41,7 +41,9 @@ class DeviceLink {
   // Any thread may call these. Attach returns the client, whose lease is renewed until Forget.
   std::string Attach(uint32_t launch, const Role& role);
   void Forget(const std::string& client);
-  // Both have rank 0 write its exports, and leave the run. Only the first call counts.
+  // Has rank 0 write its exports.
+  void Export() const;
+  // Both export, and leave the run. Only the first call counts.
   // Close throws if an export fails. Refuse ends the run for all ranks.
   void Close();
   void Refuse(const std::string& reason);

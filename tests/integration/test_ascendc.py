@@ -187,6 +187,22 @@ def test_bad_calls_return_codes(host):
     assert host("bad-calls").stdout == "0 100000 100000 0 100000\n"
 
 
+@pytest.mark.parametrize("name, kinds", [
+    ("failed-assertion", []),
+    ("abort-after-finding", ["deadlock"]),
+])
+def test_a_host_that_aborts_leaves_its_files(vnpu, host, tmp_path, name, kinds):
+    files = {f"VNPU_{what}": str(tmp_path / what) for what in ("RECORD", "HTML", "TRACE")}
+    assert host(name, **files).returncode == -signal.SIGABRT
+    assert all(Path(file).stat().st_size > 0 for file in files.values())
+    assert [f["kind"] for f in vnpu("replay", files["VNPU_RECORD"], "--json").findings] == kinds
+
+
+def test_the_files_go_on_past_the_first_error(vnpu, host, tmp_path):
+    host("after-stop", VNPU_RECORD=str(tmp_path / "run"))
+    assert [f["count"] for f in vnpu("replay", tmp_path / "run", "--json").findings] == [2]
+
+
 def test_a_crash_of_the_hosts_own_stays_one(host):
     assert host("own-crash").returncode == -signal.SIGSEGV
 

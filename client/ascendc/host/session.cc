@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <limits>
@@ -65,15 +67,27 @@ void Session::Join() {
   LaunchSettings();  // A bad setting is better told now than at the first launch.
   device_.emplace(ConnectOrEmbed().Join(options));
   several_ranks_ = options.ranks > 1;
+  may_export_early_ = std::ranges::none_of(
+      std::array{options.record_file, options.html_file, options.trace_file}, IsStream);
   process_ = getpid();
   InstallMemoryTrap();
   std::atexit([] { Get().Close(); });
 }
 
+// The host may well abort over wrong results before it exits.
+void Session::ExportEarly() {
+  if (!std::exchange(may_export_early_, false)) return;
+  try {
+    device_->Export();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // Close tries again, and tells.
+  }
+}
+
 void Session::Close() {
   // A kernel that calls exit() leaves its launch holding the lock.
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || getpid() != process_) return;
+  if (!lock || closed_ || getpid() != process_) return;
   closed_ = true;
   // The report comes last, when all that can fail the program is known.
   const std::function<void()> steps[] = {[&] { device_->Close(); }, WriteReportFile};
@@ -186,6 +200,7 @@ void Session::Launch(int64_t blocks, const std::function<void()>& kernel, Line l
     }
     stopped_ = stopped_ || report.stopped();
     AddToVerdict(report);
+    if (report.HasErrors()) ExportEarly();
     ForEachHostVisible([&](const Allocation& a) { device.Read(a.bytes, HostBytesOf(a)); });
   };
   WithDevice(run, line);

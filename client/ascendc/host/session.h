@@ -39,6 +39,8 @@ class Session {
   bool TakeStopped();
   // Waits out another thread's launch, and says whether the host may then touch `position`.
   bool AwaitHostAccess(int64_t position);
+  // Writes the program's files and leaves the run. Later calls find no device, and do nothing.
+  void Close();
 
  private:
   Session() = default;
@@ -46,7 +48,7 @@ class Session {
   // Runs `action` with the device, alone. Does nothing once the device has been closed at exit.
   void WithDevice(const std::function<void(Device&)>& action, const std::optional<Line>& line = {});
   void Join();
-  void Close();
+  void ExportEarly();
   // Nothing for memory that the host can touch itself.
   static std::optional<Tensor> DeviceBytes(const void* address, size_t bytes);
 
@@ -54,6 +56,7 @@ class Session {
   std::optional<Device> device_;
   int process_ = 0;
   bool several_ranks_ = false;
+  bool may_export_early_ = false;
   bool closed_ = false;
   bool stopped_ = false;
 };

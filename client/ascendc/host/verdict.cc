@@ -45,6 +45,11 @@ void PrintToStderr(const std::string& text) {
 
 }  // namespace
 
+bool IsStream(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_other(path, ignored);
+}
+
 void AddToVerdict(const Report& report) {
   if (report.findings().empty()) return;
   if (report.HasErrors()) Earn(kErrorFound);
@@ -57,7 +62,7 @@ void AddToVerdict(const Report& report) {
   if (AllFindings().findings().size() == known && !retracts) return;
   PrintToStderr(report.Text(WantsColour(stderr)));
   // The host may well abort over wrong results before it exits.
-  if (std::error_code ignored; !std::filesystem::is_other(ReportPath(), ignored)) WriteReportFile();
+  if (!IsStream(ReportPath())) WriteReportFile();
 }
 
 void WriteReportFile() {

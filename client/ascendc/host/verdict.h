@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "client/lib/exit_status.h"
@@ -11,6 +12,9 @@
 #include "vnpu/report.h"
 
 namespace vnpu::ascendc {
+
+// A pipe or a terminal, which cannot be written early and then written over.
+bool IsStream(const std::string& path);
 
 // Prints what is new in a launch's report.
 void AddToVerdict(const Report& report);

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "client/ascendc/host/probe.h"
+#include "client/ascendc/host/session.h"
 #include "client/ascendc/host/verdict.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
@@ -118,6 +119,7 @@ void FailAssertion(const char* condition, Line line, const char* format,
       fmt::format("assertion `{}` failed{}{}", condition, detail.empty() ? "" : ": ", detail);
   if (in_kernel) Fault(FindingKind::kIllegalInstruction, message, line);
   Complain(ExitStatus::kErrorFound, message, line);
+  Session::Get().Close();  // No exit handler will.
   std::abort();
 }
 

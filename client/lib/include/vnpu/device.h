@@ -85,7 +85,9 @@ class Device {
 
   // Ends the run for all ranks: their host operations throw InvalidArgument with `reason`.
   void Refuse(const std::string& reason);
-  // Writes the files that RunOptions asked for, and leaves the run.
+  // Writes the files that RunOptions asked for, with all that has happened so far.
+  void Export() const;
+  // The same, and leaves the run.
   void Close();
 
  private:
