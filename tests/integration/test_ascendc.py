@@ -127,6 +127,8 @@ HOSTS = {
     "pointers-in-struct": "106\n",
     "launch-forms": "1234 k<<<1>>>()\n",
     "memory": "2 101 1 100000 1\n",
+    "last-byte": "",
+    "many-large": "0\n",
     "threads": "1234 1234\n",
     "print": "0.50 0.5|-1099511627776 200 ffffffff    ab%   7|1 2.000000 %s\n"
              "DumpTensor: desc=4, block=0, position=ub, data_type=half\n[0.5, 0.5]\n",
@@ -158,6 +160,8 @@ def test_the_device_works_after_a_stop_and_repeats_are_folded(host):
 
 @pytest.mark.parametrize("name, status, mark, text", [
     ("stale-pointer", 1, "// stale", "pass it as one"),
+    ("far-above", 1, "// far", "out-of-bounds"),
+    ("far-below", 1, "// far", "out-of-bounds"),
     ("touch-device", 1, "// touches", "aclrtMemcpy"),
     ("bad-calls", 1, "// too long", "65 bytes at offset 0 do not fit"),
     ("bad-calls", 1, "// freed twice", "freed before"),

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "vnpu/error.h"
@@ -16,8 +17,9 @@ constexpr int64_t kLargestView = int64_t{1} << 36;
 constexpr int64_t kSmallestView = int64_t{1} << 22;
 // All ranks ask for the same place, so that an address stored in GM means the same to each.
 constexpr uintptr_t kPreferredBase = uintptr_t{1} << 45;
-// Empty space on each side of an allocation, in which a stray pointer still belongs to it.
-constexpr int64_t kMargin = 256 << 10;
+// A wrong stride or element size misses by a multiple of the allocation's size.
+constexpr int64_t kMarginInSizes = 16;
+constexpr int64_t kLeastMargin = 256 << 10;
 constexpr int64_t kAlignment = 512;
 
 int64_t RoundUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
@@ -58,27 +60,48 @@ AddressSpace::AddressSpace() : view_bytes_(kLargestView) {
   for (int view = kViews - 1; view > 0; --view) free_views_.push_back(view);
 }
 
-std::optional<int64_t> AddressSpace::FindRoom(int64_t from, int64_t bytes) const {
-  for (auto next = allocations_.lower_bound(from); next != allocations_.end(); ++next) {
-    if (from + bytes + kMargin <= FirstPage(next->second)) break;
-    from = RoundUp(next->second.end(), PageBytes()) + kMargin;
+std::optional<int64_t> AddressSpace::FindGap(int64_t from, int64_t to, int64_t bytes,
+                                             int64_t widest) const {
+  auto next = allocations_.lower_bound(from);
+  if (next != allocations_.begin()) --next;
+  for (; next != allocations_.end() && from + bytes <= to; ++next) {
+    const Allocation& other = next->second;
+    const int64_t margin = std::min(other.margin, widest);
+    if (from + bytes + margin <= FirstPage(other)) break;
+    from = std::max(from, RoundUp(other.end(), PageBytes()) + margin);
   }
-  return from + bytes <= view_bytes_ ? std::optional(from) : std::nullopt;
+  return from + bytes <= to ? std::optional(from) : std::nullopt;
+}
+
+// Addresses are reused as late as possible, so that a freed one stays invalid. Wide margins keep to
+// the lower half, or they could leave no gap for a large allocation.
+std::optional<AddressSpace::Room> AddressSpace::FindRoom(int64_t bytes) const {
+  const int64_t half = view_bytes_ / 2;
+  for (int64_t sizes = kMarginInSizes; sizes > 0; sizes /= 2) {
+    const int64_t margin = std::max(sizes * bytes, kLeastMargin);
+    for (const int64_t from : {next_, int64_t{0}}) {
+      if (const auto gap = FindGap(from, half, bytes + 2 * margin, half)) return Room{*gap, margin};
+    }
+  }
+  for (const int64_t from : {std::max(next_, half), half, int64_t{0}}) {
+    if (const auto gap = FindGap(from, view_bytes_, bytes + 2 * kLeastMargin, kLeastMargin)) {
+      return Room{*gap, kLeastMargin};
+    }
+  }
+  return std::nullopt;
 }
 
 const Allocation& AddressSpace::Add(const Tensor& bytes, bool host_visible) {
-  // Addresses are reused as late as possible, so that a freed one stays invalid.
-  const int64_t span = RoundUp(bytes.size, PageBytes()) + 2 * kMargin;
-  std::optional<int64_t> room = FindRoom(next_, span);
-  if (!room) room = FindRoom(0, span);
+  const int64_t mapped = RoundUp(bytes.size, PageBytes());
+  const std::optional<Room> room = FindRoom(mapped);
   if (!room) {
     throw ResourceExhausted(
         fmt::format("this process has no addresses left for {} more bytes of GM", bytes.size));
   }
-  next_ = *room + span;
+  next_ = room->position + mapped + 2 * room->margin;
   // It ends as near to the end of a page as it can, where a raw access past it is caught.
-  const int64_t start = next_ - kMargin - RoundUp(bytes.size, kAlignment);
-  const Allocation& allocation = allocations_[start] = {bytes, start, host_visible};
+  const int64_t start = next_ - room->margin - RoundUp(bytes.size, kAlignment);
+  const Allocation& allocation = allocations_[start] = {bytes, start, room->margin, host_visible};
   if (host_visible) Protect(allocation, PROT_READ | PROT_WRITE);
   return allocation;
 }
@@ -97,10 +120,14 @@ std::optional<AddressSpace::Place> AddressSpace::Locate(const volatile void* add
 }
 
 const Allocation* AddressSpace::Near(int64_t position) const {
-  const auto after = allocations_.upper_bound(position + kMargin);
-  if (after == allocations_.begin()) return nullptr;
-  const Allocation& allocation = std::prev(after)->second;
-  return position < allocation.end() + kMargin ? &allocation : nullptr;
+  const auto after = allocations_.upper_bound(position);
+  const Allocation* below = after != allocations_.begin() ? &std::prev(after)->second : nullptr;
+  const Allocation* above = after != allocations_.end() ? &after->second : nullptr;
+  if (below != nullptr && position >= below->end() + below->margin) below = nullptr;
+  if (above != nullptr && position < above->start - above->margin) above = nullptr;
+  if (below == nullptr || above == nullptr) return below != nullptr ? below : above;
+  // Margins overlap where room was short.
+  return position - below->end() < above->start - position ? below : above;
 }
 
 void AddressSpace::Protect(const Allocation& allocation, int protection) const {

@@ -20,6 +20,7 @@ int64_t PageBytes();
 struct Allocation {
   Tensor bytes;
   int64_t start;      // Its place in each view.
+  int64_t margin;     // Empty space on each side, in which a stray pointer still belongs to it.
   bool host_visible;  // From GmAlloc: the host's view holds its contents between launches.
 
   int64_t end() const { return start + bytes.size; }
@@ -46,7 +47,7 @@ class AddressSpace {
   std::byte* AddressOf(const Place& place) const {
     return base_ + place.view * view_bytes_ + place.position;
   }
-  // The allocation at a position, or one that it misses narrowly; else null.
+  // The allocation at a position, or the one in whose margin it is; else null.
   const Allocation* Near(int64_t position) const;
   // Sets the protection of an allocation's pages in the host's view.
   void Protect(const Allocation& allocation, int protection) const;
@@ -58,7 +59,16 @@ class AddressSpace {
  private:
   AddressSpace();
 
-  std::optional<int64_t> FindRoom(int64_t from, int64_t bytes) const;
+  // Whole pages with a margin on each side.
+  struct Room {
+    int64_t position;
+    int64_t margin;
+  };
+
+  std::optional<Room> FindRoom(int64_t bytes) const;
+  // The first place in [from, to) for `bytes`, outside the margins of others, each taken to be at
+  // most `widest`.
+  std::optional<int64_t> FindGap(int64_t from, int64_t to, int64_t bytes, int64_t widest) const;
 
   std::byte* base_ = nullptr;
   int64_t view_bytes_;
