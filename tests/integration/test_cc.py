@@ -121,6 +121,20 @@ int main() { printf("%s", aclrtGetSocName()); kernel<<<1, 0, 0>>>(); }
     assert (result.returncode, result.stdout) == (0, "Ascend910_9391")
 
 
+@pytest.mark.parametrize("key, output", [(1, "vector\n"), (2, "cube\n")])
+def test_a_compiled_tiling_key_picks_the_cores(cc, program, key, output):
+    succeeded(cc(f"-DTILING_KEY_VAR={key}", "k.asc", k_asc="""\
+#include "kernel_operator.h"
+__global__ __aicore__ void kernel() {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+  KERNEL_TASK_TYPE(2, KERNEL_TYPE_AIC_ONLY);
+  puts(ASCEND_IS_AIC ? "cube" : "vector");
+}
+int main() { kernel<<<1>>>(); }
+"""))
+    assert program().stdout == output
+
+
 def test_a_source_for_one_kind_of_core_never_runs_on_the_other(cc, program):
     succeeded(cc("k.asc", k_asc="""\
 #include <cstdio>

@@ -118,8 +118,8 @@ void DeclareTaskType(KernelMetaType type, Line line) {
   }
 }
 
-void DeclareTaskType(uint64_t tiling_key, KernelMetaType type, Line /*line*/) {
-  if (probe != nullptr && tiling_key == TilingKey()) probe->by_key = TypeOf(type);
+void DeclareTaskType(bool key_is_chosen, KernelMetaType type, Line /*line*/) {
+  if (probe != nullptr && key_is_chosen) probe->by_key = TypeOf(type);
 }
 
 void SetTilingKey(uint64_t key) { current_tiling_key = key; }

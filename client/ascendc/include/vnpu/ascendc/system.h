@@ -5,6 +5,7 @@
 
 #include "vnpu/ascendc/keywords.h"
 #include "vnpu/ascendc/runtime.h"
+#include "vnpu/ascendc/tiling.h"
 
 // A macro, as the vendor's is: `const GM_ADDR` points to constant bytes.
 #ifndef GM_ADDR
@@ -33,11 +34,11 @@ extern __thread int32_t g_coreType;
 namespace vnpu::ascendc {
 // The rewriter copies calls of these to the start of their kernel.
 void DeclareTaskType(KernelMetaType type, Line line = {});
-void DeclareTaskType(uint64_t tiling_key, KernelMetaType type, Line line = {});
+void DeclareTaskType(bool key_is_chosen, KernelMetaType type, Line line = {});
 }  // namespace vnpu::ascendc
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::vnpu::ascendc::DeclareTaskType(type)
-#define KERNEL_TASK_TYPE(key, type) ::vnpu::ascendc::DeclareTaskType(key, type)
+#define KERNEL_TASK_TYPE(key, type) ::vnpu::ascendc::DeclareTaskType(TILING_KEY_IS(key), type)
 
 #define ASCEND_IS_AIV (::g_coreType == ::AscendC::AIV)
 #define ASCEND_IS_AIC (::g_coreType == ::AscendC::AIC)
