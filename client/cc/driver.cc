@@ -31,6 +31,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kStepOption = "--run-step";
+constexpr char kLaunchByName[] = "vnpu/ascendc/launch_by_name.h";
 constexpr int kCompileError = 1;
 constexpr int kBadUsage = 2;
 
@@ -176,10 +177,13 @@ int Compile(const cc::Invocation& invocation) {
   // g++ ignores -I for /usr/include, where -isystem would upset its own order.
   add({"-isystem", root / "include/vnpu-ascendc", "-I", root / "include"});
 
-  std::optional<TemporaryDirectory> generated;
+  // The links will be gone before make looks for them. They lead to a file that has been included
+  // once already, so g++ skips them and leaves them out of the dependencies that it writes.
+  const fs::path launch_by_name = root / "include/vnpu-ascendc" / kLaunchByName;
+  std::optional<TemporaryDirectory> links;
   for (const std::string& header : LaunchHeadersIn(invocation.inputs)) {
-    if (!generated) add({"-idirafter", generated.emplace().path()});
-    generated->Write(header, "#include \"vnpu/ascendc/launch_by_name.h\"\n");
+    if (!links) add({"-include", kLaunchByName, "-idirafter", links.emplace().path()});
+    fs::create_symlink(launch_by_name, links->path() / header);
   }
   if (!invocation.preprocess_only) {
     // g++ splits this option at commas.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <initializer_list>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,8 @@ namespace vnpu::cc {
 namespace {
 
 constexpr size_t kNone = Tokens::kNone;
+// The alias that REGISTER_TILING_DEFAULT declares, and GET_TILING_DATA uses.
+constexpr std::string_view kTilingType = "TypeGivenToREGISTER_TILING_DEFAULT";
 
 bool IsOneOf(std::string_view token, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, token) != choices.end();
@@ -42,8 +45,14 @@ class Rewriter {
         RemoveAttribute(i);
       } else if (tokens_[i] == "if" && tokens_[i + 1] == "constexpr") {
         RelaxCondition(i + 2);
+      } else if (tokens_[i] == kTilingType) {
+        NoteTilingType(i);
+      } else if (tokens_[i] == "NamedLauncher" && tokens_[i + 1] == "(") {
+        NoteLaunchByName(tokens_[i + 2]);
       }
     }
+    SpreadTilingType();
+    LinkNamedKernels();
     return Output();
   }
 
@@ -52,6 +61,13 @@ class Rewriter {
     std::string before;
     bool remove = false;
     std::string after;
+  };
+
+  struct Tiling {
+    std::set<std::string> types;
+    std::vector<size_t> uses;
+    size_t first_registration = kNone;
+    size_t registration_end = 0;  // Of the latest.
   };
 
   [[noreturn]] void Refuse(size_t index, std::string_view cause) const {
@@ -226,6 +242,55 @@ class Rewriter {
         " static const bool vnpu_kernel_{1} = ::vnpu::ascendc::RegisterKernel(\"{0}\", "
         "[](auto vnpu_take) -> decltype(vnpu_take({0})) {{ return vnpu_take({0}); }});",
         tokens_[name], name);
+    defined_kernels_.insert(tokens_[name]);
+  }
+
+  void NoteLaunchByName(std::string_view literal) {
+    if (literal.size() < 3 || !literal.starts_with('"')) return;
+    const std::string_view name = literal.substr(1, literal.size() - 2);
+    const Tokens words(name);
+    if (words[0] == name && words.IsWord(0)) wanted_kernels_.insert(name);
+  }
+
+  // A name in a string makes no linker take a kernel from its library, so a symbol stands for it.
+  void LinkNamedKernels() {
+    std::string symbols;
+    for (const std::string_view name : defined_kernels_) {
+      symbols += fmt::format(
+          " extern \"C\" {{ [[gnu::weak, gnu::visibility(\"default\")]] char vnpu_kernel_named_{}; }}",
+          name);
+    }
+    for (const std::string_view name : wanted_kernels_) {
+      if (defined_kernels_.contains(name)) continue;
+      symbols += fmt::format(
+          " extern \"C\" [[gnu::visibility(\"default\")]] char vnpu_kernel_named_{0};"
+          " [[gnu::used]] static char* const vnpu_needs_{0} = &vnpu_kernel_named_{0};",
+          name);
+    }
+    if (!symbols.empty()) edits_[tokens_.size() - 1].after += symbols;
+  }
+
+  void NoteTilingType(size_t index) {
+    if (tokens_[index - 1] != "using") return tiling_.uses.push_back(index);
+    if (index < tiling_.registration_end) return;
+    const size_t equals = Skip(index + 1) + 1;  // Past the attribute.
+    size_t& end = tiling_.registration_end = equals;
+    while (end < tokens_.size() && tokens_[end] != ";") ++end;
+    if (tokens_[equals] != "=") return;
+    tiling_.types.insert(tokens_.Join(equals + 1, end - 1));
+    tiling_.first_registration = std::min(tiling_.first_registration, index);
+  }
+
+  // The vendor's type holds for the whole source, also above the function that registers it.
+  void SpreadTilingType() {
+    if (tiling_.types.size() != 1) return;
+    size_t scope_end = tiling_.first_registration;
+    while (scope_end < tokens_.size() && tokens_[scope_end] != "}") scope_end = Skip(scope_end) + 1;
+    for (const size_t use : tiling_.uses) {
+      if (use > tiling_.first_registration && use < scope_end) continue;
+      Remove(use, use);
+      edits_[use].after += *tiling_.types.begin();
+    }
   }
 
   // `[aicore]` and `[host, aicore]`. No subscript or capture list is followed by a name.
@@ -266,6 +331,9 @@ class Rewriter {
   RewriteOptions options_;
   Tokens tokens_;
   std::map<size_t, Edit> edits_;  // By token.
+  std::set<std::string_view> defined_kernels_;
+  std::set<std::string_view> wanted_kernels_;  // By ACLRT_LAUNCH_KERNEL.
+  Tiling tiling_;
   // Where the latest of each ends. No scan goes over that ground again, which keeps time linear.
   size_t launch_end_ = 0;
   size_t declaration_end_ = 0;

@@ -14,6 +14,8 @@ struct RewriteOptions {
 // Every token that is kept stays on its line. The rewriter
 // - makes `kernel<<<...>>>(...)` a call of vnpu::ascendc::Launcher;
 // - starts each __global__ function with the answer to a probe, and registers it by name;
+// - makes ACLRT_LAUNCH_KERNEL need a symbol that the kernel's source defines;
+// - gives the type of REGISTER_TILING_DEFAULT to a GET_TILING_DATA outside its scope;
 // - removes __global__, __vector__, __cube__, __mix__(...) and [aicore];
 // - drops `constexpr` from an `if` on the core type or tiling key, which are known only when run.
 //

@@ -1,4 +1,7 @@
 """`vnpu cc` as a compiler driver: options, separate files, diagnostics."""
+import re
+from pathlib import Path
+
 import pytest
 
 KERNEL = """\
@@ -88,6 +91,59 @@ def test_an_older_project_for_the_device(cc, folder, program):
     result = program("too few")
     assert result.returncode == 2
     assert result.stderr == "main.cpp:24: error: kernel 'change' takes 3 arguments, not 1\n"
+
+
+BY_NAME = """\
+#include "aclrtlaunch_greet.h"
+namespace host {
+template <int kBlocks> void Greet() { ACLRT_LAUNCH_KERNEL(greet)(kBlocks, nullptr); }
+}
+int main() { host::Greet<1>(); }
+"""
+
+
+@pytest.mark.parametrize("library", ["libgreet.a", "libgreet.so"])
+def test_a_launch_by_name_takes_its_kernel_from_a_library(vnpu, cc, folder, program, library):
+    succeeded(cc("-c", "-fPIC", "-fvisibility=hidden", "greet.asc", greet_asc="""\
+#include <cstdio>
+namespace { __global__ __aicore__ void greet() { std::puts("hello"); } }
+"""))
+    succeeded(cc("-shared", "greet.o", "-o", library) if library.endswith(".so")
+              else vnpu.spawn("ar", "rc", library, "greet.o", cwd=folder).finish())
+    succeeded(cc("-O2", "-Wl,--as-needed,--gc-sections,-rpath,$ORIGIN", "main.cpp", "-L.",
+                 "-lgreet", main_cpp=BY_NAME))
+    assert program().stdout == "hello\n"
+
+
+def test_every_dependency_outlives_the_compiler(cc, folder):
+    succeeded(cc("-c", "-MD", "main.cpp", main_cpp=BY_NAME))
+    files = re.findall(r"(?<=\s)/\S+", (folder / "main.d").read_text())
+    assert any(file.endswith("launch_by_name.h") for file in files)
+    assert [file for file in files if not Path(file).exists()] == []
+
+
+def test_a_tiling_type_holds_above_its_registration(cc, program):
+    succeeded(cc("k.asc", k_asc="""\
+#include "kernel_operator.h"
+#include "tikicpulib.h"
+namespace op { struct Tiling { int length; }; }
+struct Kernel {
+  __aicore__ void Init(GM_ADDR tiling) {
+    GET_TILING_DATA(data, tiling);
+    printf("%d", data.length);
+  }
+};
+__global__ __aicore__ void entry(GM_ADDR tiling) {
+  REGISTER_TILING_DEFAULT(op::Tiling);
+  Kernel().Init(tiling);
+}
+int main() {
+  auto* tiling = static_cast<uint8_t*>(AscendC::GmAlloc(4));
+  *tiling = 42;
+  ICPU_RUN_KF(entry, 1, tiling);
+}
+"""))
+    assert program().stdout == "42"
 
 
 def test_an_older_project_for_the_cpu(cc, program):

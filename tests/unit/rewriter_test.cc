@@ -84,6 +84,19 @@ TEST(Rewriter, DecidesTheCoreTypeAtRunTime) {
             "if((::g_coreType==AIV))f();");
 }
 
+TEST(Rewriter, SpreadsATilingTypeUnlessThereAreSeveral) {
+  const std::string alias = "TypeGivenToREGISTER_TILING_DEFAULT";
+  const std::string user = "void f() { " + alias + " t; }";
+  const auto entry = [&](const std::string& type) {
+    return "void k() { using " + alias + " [[maybe_unused]] = " + type + "; " + alias + " u; }";
+  };
+  EXPECT_EQ(Squeezed(Rewrite(user + entry("a::T<1, 2>") + user)),
+            Squeezed("void f() { a::T<1, 2> t; }" + entry("a::T<1, 2>") +
+                     "void f() { a::T<1, 2> t; }"));
+  const std::string several = user + entry("A") + entry("B");
+  EXPECT_EQ(Rewrite(several), several);
+}
+
 TEST(Rewriter, RefusesAtTheUsersLine) {
   for (const std::string source :
        {"<<<1>>>();", "k<<<1>>();", "k<<<>>>();", "k<<<1>>>;", "__global__ __mix__ void k();"}) {
