@@ -17,10 +17,11 @@ add_library(vnpu_ascendc SHARED
   kernel/element.cc
   kernel/host_view.cc
   kernel/kernel_core.cc
-  kernel/memory_trap.cc
   kernel/pipe.cc
   kernel/sync.cc
   kernel/system.cc
+  kernel/thread_stack.cc
+  kernel/traps.cc
   kernel/vector.cc
   kernel/vector_call.cc)
 add_library(vnpu::ascendc ALIAS vnpu_ascendc)

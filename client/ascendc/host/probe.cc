@@ -8,6 +8,7 @@
 
 #include "client/ascendc/host/verdict.h"
 #include "client/ascendc/kernel/kernel_core.h"
+#include "client/ascendc/kernel/thread_stack.h"
 #include "common/names.h"
 #include "vnpu/ascendc/cpu_debug.h"
 #include "vnpu/ascendc/system.h"
@@ -65,6 +66,7 @@ KernelType TypeOf(KernelMode mode) {
 }  // namespace
 
 CoreChoice ProbeKernel(const std::function<void()>& kernel, Line launch) {
+  const SignalStack signal_stack;  // The kernel's frame may be too large for this thread too.
   Probe answers{launch};
   probe = &answers;
   CallUntilLeft(kernel);

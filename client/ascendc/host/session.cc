@@ -16,7 +16,7 @@
 #include "client/ascendc/host/settings.h"
 #include "client/ascendc/host/verdict.h"
 #include "client/ascendc/kernel/kernel_core.h"
-#include "client/ascendc/kernel/memory_trap.h"
+#include "client/ascendc/kernel/traps.h"
 #include "vnpu/embed.h"
 
 namespace vnpu::ascendc {
@@ -70,7 +70,7 @@ void Session::Join() {
   may_export_early_ = std::ranges::none_of(
       std::array{options.record_file, options.html_file, options.trace_file}, IsStream);
   process_ = getpid();
-  InstallMemoryTrap();
+  InstallTraps();
   std::atexit([] { Get().Close(); });
 }
 

@@ -13,6 +13,7 @@
 #include "client/ascendc/host/probe.h"
 #include "client/ascendc/kernel/core_view.h"
 #include "client/ascendc/kernel/host_view.h"
+#include "client/ascendc/kernel/thread_stack.h"
 #include "client/lib/issuer.h"
 #include "common/chip.h"
 #include "vnpu/ascendc/element.h"
@@ -66,7 +67,12 @@ class KernelCore {
   KernelCore(Issuer& issuer, const LaunchContext& launch);
 
   // Ends the program if this thread runs no kernel.
-  static KernelCore& Current() { return current_ != nullptr ? *current_ : NoCore(); }
+  static KernelCore& Current() {
+    if (current_ == nullptr) NoCore();
+    // An overflow further in could strike while a lock is held.
+    current_->CheckStack(__builtin_frame_address(0));
+    return *current_;
+  }
   static KernelCore* CurrentOrNull() { return current_; }
 
   // Throws what stopped the kernel, if anything did.
@@ -77,6 +83,12 @@ class KernelCore {
   [[noreturn]] void Fault(FindingKind kind, std::string_view message, Line line);
   // For code that has no line to give.
   [[noreturn]] void Fault(FindingKind kind, std::string_view message);
+  // Stops the launch if `address` is at the end of this core's stack.
+  void CheckStack(const void* address) {
+    if (!stack_limit_.IsReachedBy(address)) return;
+    Fault(FindingKind::kOutOfBounds,
+          "the kernel overflows its stack, by deep recursion or large local variables");
+  }
   // Serves a raw access to device memory that trapped, or stops the launch.
   void ServeRawAccess(const AddressSpace::Place& place, bool write, uintptr_t program_counter);
 
@@ -113,6 +125,8 @@ class KernelCore {
   CoreKind kind_;
   int index_;
   int per_block_;
+  StackLimit stack_limit_;
+  SignalStack signal_stack_;
   CoreView view_;
   Line last_line_;
   std::exception_ptr stop_reason_;

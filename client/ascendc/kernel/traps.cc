@@ -1,4 +1,4 @@
-#include "client/ascendc/kernel/memory_trap.h"
+#include "client/ascendc/kernel/traps.h"
 
 #include <fmt/core.h>
 #include <ucontext.h>
@@ -17,7 +17,7 @@
 namespace vnpu::ascendc {
 namespace {
 
-struct sigaction previous_action;
+struct sigaction previous_actions[NSIG];
 
 struct Trapped {
   uintptr_t program_counter;
@@ -54,6 +54,7 @@ Trapped Decode([[maybe_unused]] const siginfo_t& info, [[maybe_unused]] const uc
 }
 
 void PassOn(int signal, siginfo_t* info, void* context) {
+  const struct sigaction& previous_action = previous_actions[signal];
   if ((previous_action.sa_flags & SA_SIGINFO) != 0) {
     previous_action.sa_sigaction(signal, info, context);
     return;
@@ -65,13 +66,14 @@ void PassOn(int signal, siginfo_t* info, void* context) {
 
 // The signal comes from the user's own loads and stores, never from inside the runtime or the
 // allocator, so the handler may lock and allocate.
-void OnFault(int signal, siginfo_t* info, void* context) {
+void OnBadAddress(int signal, siginfo_t* info, void* context) {
   if (info->si_code <= 0) return PassOn(signal, info, context);
   LeaveProbe();
   const int saved_errno = errno;
   const std::optional<AddressSpace::Place> place = AddressSpace::Get().Locate(info->si_addr);
   const Trapped trapped = Decode(*info, *static_cast<const ucontext_t*>(context));
   if (KernelCore* core = KernelCore::CurrentOrNull()) {
+    core->CheckStack(info->si_addr);
     if (!place) FaultOutsideGm(*core, reinterpret_cast<uintptr_t>(info->si_addr), trapped.write);
     core->ServeRawAccess(*place, trapped.write, trapped.program_counter);
   } else if (!place) {
@@ -86,15 +88,33 @@ void OnFault(int signal, siginfo_t* info, void* context) {
   errno = saved_errno;
 }
 
+void OnBadInstruction(int signal, siginfo_t* info, void* context) {
+  if (info->si_code <= 0) return PassOn(signal, info, context);
+  LeaveProbe();
+  KernelCore* core = KernelCore::CurrentOrNull();
+  if (core == nullptr) return PassOn(signal, info, context);
+  core->Fault(FindingKind::kIllegalInstruction,
+              signal == SIGFPE
+                  ? "an integer is divided by zero, or the quotient does not fit its type"
+                  : "the kernel reached a trap, as g++ leaves for a division by zero, a null "
+                    "pointer or a missing return");
+}
+
+void Handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
+  struct sigaction action = {};
+  action.sa_sigaction = handler;
+  // The handler may leave by a jump, which would keep the signal blocked.
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+  sigaction(signal, &action, &previous_actions[signal]);
+}
+
 }  // namespace
 
-void InstallMemoryTrap() {
+void InstallTraps() {
   AddressSpace::Get();
-  struct sigaction action = {};
-  action.sa_sigaction = OnFault;
-  // The handler may leave by a jump, which would keep the signal blocked.
-  action.sa_flags = SA_SIGINFO | SA_NODEFER;
-  sigaction(SIGSEGV, &action, &previous_action);
+  Handle(SIGSEGV, OnBadAddress);
+  Handle(SIGFPE, OnBadInstruction);
+  Handle(SIGILL, OnBadInstruction);
 }
 
 }  // namespace vnpu::ascendc
