@@ -12,6 +12,7 @@ add_library(vnpu_ascendc SHARED
   host/verdict.cc
   kernel/copy.cc
   kernel/core_view.cc
+  kernel/cpu_timer.cc
   kernel/cross_core.cc
   kernel/debug.cc
   kernel/element.cc

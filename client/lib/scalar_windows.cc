@@ -4,31 +4,16 @@
 #include <cstring>
 #include <limits>
 
+#include "client/lib/waits.h"
+
 namespace vnpu {
 namespace {
 
 constexpr size_t kMaxWindows = 8;
 constexpr int64_t kWindowBytes = 8 << 10;
+// More than one pass over a window takes, and enough that the next round trip costs little.
+constexpr int kMaxHits = 2 * kWindowBytes;
 constexpr int64_t kNoEnd = std::numeric_limits<int64_t>::max();
-
-bool HoldsIssuer(const Instruction& in) {
-  switch (in.kind) {
-    case Kind::kFlag:
-      return in.Is(Kind::kFlag, SyncOp::kWait) && DestinationOf(in.event) == Pipe::S;
-    case Kind::kBarrier:
-      return in.pipe == Pipe::ALL || in.Is(Kind::kBarrier, BarrierOp::kScalarFence);
-    case Kind::kMutex:
-      return in.pipe == Pipe::S;
-    case Kind::kScalar:
-      return in.Has(kUncached) && in.Is(Kind::kScalar, AccessOp::kRead);
-    case Kind::kCopy:
-    case Kind::kVector:
-    case Kind::kAccess:
-      return false;
-    default:
-      return true;
-  }
-}
 
 }  // namespace
 
@@ -47,14 +32,14 @@ int64_t ScalarWindows::SizeFor(const Operand& element) {
   return is_bounded ? std::min(kWindowBytes, element.limit - element.offset) : kWindowBytes;
 }
 
-std::optional<uint64_t> ScalarWindows::Find(const Operand& element) const {
-  for (const Window& window : windows_) {
-    if (!window.Holds(element)) continue;
-    uint64_t bits = 0;
-    std::memcpy(&bits, &window.bytes[element.offset - window.start.offset], SizeOf(element.type));
-    return bits;
-  }
-  return std::nullopt;
+std::optional<uint64_t> ScalarWindows::Find(const Operand& element) {
+  const auto window =
+      std::ranges::find_if(windows_, [&](const Window& each) { return each.Holds(element); });
+  if (window == windows_.end()) return std::nullopt;
+  uint64_t bits = 0;
+  std::memcpy(&bits, &window->bytes[element.offset - window->start.offset], SizeOf(element.type));
+  if (++window->hits == kMaxHits) windows_.erase(window);
+  return bits;
 }
 
 void ScalarWindows::Add(const Operand& element, std::string bytes) {
@@ -72,7 +57,7 @@ void ScalarWindows::DropFrom(const Operand& operand) {
 
 void ScalarWindows::Update(const Instruction& instruction) {
   const Operand& first = instruction.operands[0];
-  if (HoldsIssuer(instruction)) {
+  if (MayRevealWrites(instruction)) {
     windows_.clear();
   } else if (instruction.kind == Kind::kCopy) {
     DropFrom(first);

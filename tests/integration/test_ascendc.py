@@ -129,6 +129,9 @@ HOSTS = {
     "memory": "2 101 1 100000 1\n",
     "last-byte": "",
     "many-large": "0\n",
+    "poll": "",
+    "raw-poll": "",
+    "late-poll": "",
     "threads": "1234 1234\n",
     "print": "0.50 0.5|-1099511627776 200 ffffffff    ab%   7|1 2.000000 %s\n"
              "DumpTensor: desc=4, block=0, position=ub, data_type=half\n[0.5, 0.5]\n",
@@ -149,6 +152,19 @@ def test_rank_0_owns_gm(vnpu, build, address):
 def test_a_kernel_gets_the_cores_that_it_asks_for(host):
     launches = ["".join(sorted(cores)) for cores in host("core-types").stdout.split()]
     assert launches == ["2", "11", "122", "12", "122"]
+
+
+@pytest.mark.parametrize("name", ["spin", "raw-spin"])
+def test_a_poll_without_a_flush_ends_with_a_finding(host, name):
+    result = host(name)
+    assert result.returncode == 1
+    assert "race" in {f["kind"] for f in result.report}, result.stderr
+
+
+@pytest.mark.parametrize("name", ["lone-spin", "lone-raw-spin"])
+def test_a_timeout_ends_a_poll_that_nobody_answers(host, name):
+    result = host(name, VNPU_TIMEOUT="500ms")
+    assert (result.returncode, [f["kind"] for f in result.report]) == (1, ["timeout"])
 
 
 def test_the_device_works_after_a_stop_and_repeats_are_folded(host):

@@ -1,13 +1,20 @@
 // Raw accesses to GM through a kernel's pointer parameters, which point into a view of the core's
 // own. A page is fetched when touched, and dropped when the core could rightly see it change. What
 // the kernel wrote to it is posted, as scalar writes, before its next instruction.
+//
+// A kernel that spins on a page would never see it change, nor learn that the launch was stopped.
+// So the pages of a core that computes for long without a call here are hidden, and then dropped.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "client/ascendc/host/address_space.h"
+#include "client/ascendc/kernel/cpu_timer.h"
 #include "client/ascendc/kernel/host_view.h"
 #include "client/lib/issuer.h"
 #include "vnpu/ascendc/runtime.h"
@@ -41,11 +48,28 @@ class CoreView {
     Line line;
   };
 
+  struct Range {
+    int64_t from;
+    int64_t to;
+  };
+
+  // Marks a call in progress, during which the timer leaves the pages alone.
+  class Visit;
+
   std::byte* AddressOf(const Page& page) const;
+  void ServeRead(const Allocation& allocation, int64_t position, Line line);
+  void ServeWrite(Page& page, int64_t position, Line line);
   Page& Fetch(const Allocation& allocation, int64_t page_position, Line line);
+  void AwaitServer(Line line);
+  void PostPages();
   void PostChanges(Page& page);
   void NoteWrite(uint32_t allocation);
+  void NoteCopy(const Instruction& copy);
+  bool IsBeingCopiedTo(const Operand& element) const;
   void DropPages();
+  void DropPagesOf(uint32_t allocation);
+  void HideIfIdle();
+  void DropHiddenPages();
 
   Issuer& issuer_;
   const Device& device_;
@@ -56,7 +80,16 @@ class CoreView {
   bool any_writable_ = false;
   // The server may not have run all that a raw access must come after.
   bool server_behind_ = false;
+  std::optional<Instruction> just_flushed_;
   std::vector<uint32_t> allocations_written_;
+  // By allocation, the offsets around all copies to it that the issuer may not have waited for.
+  std::map<uint32_t, Range> copies_;
+
+  // Shared with the timer's signal handler.
+  std::atomic<bool> visiting_ = false;
+  std::atomic<bool> visited_ = false;  // Since the last tick.
+  std::atomic<bool> hidden_ = false;
+  std::optional<CpuTimer> timer_;  // From the first page on.
 };
 
 }  // namespace vnpu::ascendc
