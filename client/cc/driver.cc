@@ -165,11 +165,17 @@ std::set<std::string> LaunchHeadersIn(const std::vector<std::string>& files) {
 int Compile(const cc::Invocation& invocation) {
   const fs::path program = fs::read_symlink("/proc/self/exe");
   const fs::path root = FindRoot(program);
-  // Line tables let a finding name the line of a raw pointer's access, and stack probes keep a large
-  // frame from stepping over the stack's end. The user's options follow, and so overrule these.
-  std::vector<std::string> command = {
-      invocation.compiler, "-g1",           "-fstack-clash-protection", "-Wno-narrowing",
-      "-Wno-attributes",   "-D__VNPU_CC__", "-include",                 "vnpu/ascendc/prelude.h"};
+  // Line tables let a finding name the line of a raw pointer's access, and stack probes keep a
+  // large frame from stepping over the stack's end. The user's options follow, and so overrule
+  // these.
+  std::vector<std::string> command = {invocation.compiler,
+                                      "-g1",
+                                      "-fstack-clash-protection",
+                                      "-Wno-narrowing",
+                                      "-Wno-attributes",
+                                      "-D__VNPU_CC__",
+                                      "-include",
+                                      "vnpu/ascendc/prelude.h"};
   const auto add = [&](std::initializer_list<std::string> more) {
     command.insert(command.end(), more);
   };

@@ -257,7 +257,8 @@ class Rewriter {
     std::string symbols;
     for (const std::string_view name : defined_kernels_) {
       symbols += fmt::format(
-          " extern \"C\" {{ [[gnu::weak, gnu::visibility(\"default\")]] char vnpu_kernel_named_{}; }}",
+          " extern \"C\" {{ [[gnu::weak, gnu::visibility(\"default\")]] char vnpu_kernel_named_{}; "
+          "}}",
           name);
     }
     for (const std::string_view name : wanted_kernels_) {

@@ -90,9 +90,9 @@ TEST(Rewriter, SpreadsATilingTypeUnlessThereAreSeveral) {
   const auto entry = [&](const std::string& type) {
     return "void k() { using " + alias + " [[maybe_unused]] = " + type + "; " + alias + " u; }";
   };
-  EXPECT_EQ(Squeezed(Rewrite(user + entry("a::T<1, 2>") + user)),
-            Squeezed("void f() { a::T<1, 2> t; }" + entry("a::T<1, 2>") +
-                     "void f() { a::T<1, 2> t; }"));
+  EXPECT_EQ(
+      Squeezed(Rewrite(user + entry("a::T<1, 2>") + user)),
+      Squeezed("void f() { a::T<1, 2> t; }" + entry("a::T<1, 2>") + "void f() { a::T<1, 2> t; }"));
   const std::string several = user + entry("A") + entry("B");
   EXPECT_EQ(Rewrite(several), several);
 }

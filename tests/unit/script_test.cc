@@ -324,12 +324,21 @@ TEST(Script, AFlagStandsOverTheScriptAndTheScriptOverTheEnvironment) {
 }
 
 TEST(Script, AutosyncCountsFromTheFirstLaunchThatHasNoSectionYet) {
-  const Script script = ParseScript(
-      "launch 1\ncore 0:\nautosync on\nlaunch 1\ncore 0:\nlaunch 1\nautosync off\ncore 0:\nlaunch 1",
-      "t.npu");
-  std::vector<std::optional<bool>> settings;
-  for (const auto& step : script.steps) settings.push_back(std::get<LaunchStep>(step).autosync);
-  EXPECT_EQ(settings, (std::vector<std::optional<bool>>{std::nullopt, true, false, false}));
+  constexpr char kText[] = R"(launch 1
+core 0:
+autosync on
+launch 1
+core 0:
+launch 1
+autosync off
+core 0:
+launch 1)";
+  const Script script = ParseScript(kText, "t.npu");
+  const auto autosync = [&](int i) { return std::get<LaunchStep>(script.steps.at(i)).autosync; };
+  EXPECT_EQ(autosync(0), std::nullopt);
+  EXPECT_EQ(autosync(1), true);
+  EXPECT_EQ(autosync(2), false);
+  EXPECT_EQ(autosync(3), false);
 }
 
 }  // namespace

@@ -101,7 +101,8 @@ void* GmAlloc(size_t bytes) {
     return Session::Get().Allocate(bytes, /*host_visible=*/true);
   } catch (const Session::NoMemory& error) {
     // Its callers never expect a null pointer.
-    Quit(vnpu::StatusFor(vnpu::ErrorCode::kResourceExhausted), fmt::format("GmAlloc: {}", error.what()), FindUserLine());
+    Quit(vnpu::StatusFor(vnpu::ErrorCode::kResourceExhausted),
+         fmt::format("GmAlloc: {}", error.what()), FindUserLine());
   }
 }
 
@@ -109,7 +110,8 @@ void GmFree(void* address) {
   try {
     if (address != nullptr) Session::Get().Free(address);
   } catch (const Session::BadCall& error) {
-    Complain(vnpu::ExitStatus::kErrorFound, fmt::format("GmFree: {}", error.what()), FindUserLine());
+    Complain(vnpu::ExitStatus::kErrorFound, fmt::format("GmFree: {}", error.what()),
+             FindUserLine());
   }
 }
 

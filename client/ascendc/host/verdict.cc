@@ -73,8 +73,7 @@ void Complain(ExitStatus status, std::string_view message, const std::optional<L
   Earn(status);
   const std::string place =
       line ? fmt::format("{}:{}", Printable(line->file), line->number) : "vnpu";
-  PrintToStderr(fmt::format("{}: {}: {}\n", place,
-                            status == kClean ? "warning" : "error",
+  PrintToStderr(fmt::format("{}: {}: {}\n", place, status == kClean ? "warning" : "error",
                             PrintableLines(message)));
 }
 

@@ -41,7 +41,8 @@ Event ReadyEvent(Route route) {
   const Memory to = MemoryAt(route.destination);
   if (route.destination == TPosition::C2PIPE2GM) return Event::MTE1_FIX;
   if (from == Memory::L0C) {
-    return Architecture() == kAscend910 || Architecture() == kAscend310P ? Event::M_V : Event::M_FIX;
+    return Architecture() == kAscend910 || Architecture() == kAscend310P ? Event::M_V
+                                                                         : Event::M_FIX;
   }
   if (from == Memory::UB) {
     if (to == Memory::GM) return Event::V_MTE3;

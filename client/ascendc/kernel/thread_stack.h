@@ -20,7 +20,8 @@ class StackLimit {
   uintptr_t bytes_ = 0;
 };
 
-// While it lives, the calling thread handles signals on a stack apart, so also when its own is full.
+// While it lives, the calling thread handles signals on a stack apart, so also when its own is
+// full.
 class SignalStack {
  public:
   SignalStack();
