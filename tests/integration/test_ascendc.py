@@ -128,7 +128,7 @@ HOSTS = {
     "launch-forms": "1234 k<<<1>>>()\n",
     "memory": "2 101 1 100000 1\n",
     "last-byte": "",
-    "many-large": "0\n",
+    "few-addresses": "0\n",
     "poll": "",
     "raw-poll": "",
     "late-poll": "",
