@@ -43,7 +43,9 @@ Takes g++'s arguments, and reads .asc files as C++. Its own options:
   --cce-auto-sync=on|off  Whether the compiler's own synchronisation is assumed (default: on)
   --compiler=PATH         The g++ to use
 
-Example: vnpu cc add.asc -o add && ./add
+The program takes the VNPU_* variables that 'vnpu run --help' lists.
+
+Example: vnpu cc add.asc -o add && VNPU_CHECK=uninit VNPU_HTML=add.html ./add
 )";
 
 class TemporaryDirectory {

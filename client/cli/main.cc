@@ -226,7 +226,8 @@ Action AddRunCommand(CLI::App& app) {
   const auto command = std::make_shared<RunCommand>();
   script::Overrides& overrides = command->overrides;
   app.add_option("FILE", command->file, "A .npu script, or - for stdin")->required()->type_name("");
-  app.add_option("--chip", overrides.chip, "Instead of the script's; default a2 [VNPU_CHIP]")
+  app.add_option("--chip", overrides.chip,
+                 "Instead of the script's; default a2, the 910B [VNPU_CHIP]")
       ->type_name("CHIP")
       ->transform(OneOf(ChipNames()));
   app.add_option("--cores", overrides.cores, "Blocks that fit at once [VNPU_CORES]")
@@ -302,6 +303,17 @@ void CompleteAutosync(std::vector<std::string>& args) {
   }
 }
 
+// CLI11 would call all the arguments unexpected, and list them backwards.
+void CheckCommand(const CLI::App& app, const std::string& word) {
+  std::string names;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (command->get_name() == word) return;
+    names.append(names.empty() ? "" : ", ").append(command->get_name());
+  }
+  throw InvalidArgument(fmt::format("unknown command '{}'; the commands are {}\nSee 'vnpu --help'.",
+                                    Printable(word, 80), names));
+}
+
 int Dispatch(std::vector<std::string> args) {
   // Its arguments are g++'s, not CLI11's.
   if (!args.empty() && args[0] == "cc") return RunCompiler({args.begin() + 1, args.end()});
@@ -325,6 +337,7 @@ int Dispatch(std::vector<std::string> args) {
   add("health", "Exit with 0 if a server is serving; needs no token", AddHealthCommand);
   app.add_subcommand("cc", "Compile and link Ascend C source; takes g++'s arguments");
 
+  if (!args.empty() && !args[0].starts_with('-')) CheckCommand(app, args[0]);
   CompleteAutosync(args);
   std::ranges::reverse(args);  // As CLI11 wants them.
   try {

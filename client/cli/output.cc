@@ -6,10 +6,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 #include "client/lib/exit_status.h"
 #include "client/lib/report_file.h"
 #include "client/lib/terminal.h"
+#include "common/text.h"
 #include "vnpu/error.h"
 
 namespace vnpu::cli {
@@ -38,6 +40,18 @@ void Print(std::string_view text) {
 
 std::string Counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void CheckOutputsSpare(const std::string& input, std::vector<std::string> outputs) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(input, missing)) return;
+  outputs.push_back(ReportPath());
+  for (const std::string& output : outputs) {
+    if (std::filesystem::equivalent(input, output, missing)) {
+      throw InvalidArgument(
+          fmt::format("{} is the input; give the output another name", Printable(output)));
+    }
+  }
 }
 
 int Publish(const Report& report, std::string_view subject, bool json) {

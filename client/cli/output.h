@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "vnpu/report.h"
 
@@ -13,6 +14,9 @@ void Print(std::string_view text);
 
 // "1 error", "2 errors".
 std::string Counted(uint64_t count, std::string_view noun);
+
+// Throws InvalidArgument if one of `outputs`, or the file of VNPU_REPORT, is the file `input`.
+void CheckOutputsSpare(const std::string& input, std::vector<std::string> outputs);
 
 // Prints the report as JSON, or as text with a closing line about `subject`, and saves it where
 // VNPU_REPORT says. Returns the exit status that it calls for.

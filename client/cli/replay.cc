@@ -16,6 +16,7 @@
 namespace vnpu::cli {
 
 int Replay(const ReplayCommand& command) {
+  CheckOutputsSpare(command.file, {command.run.html_file, command.run.trace_file});
   // A bad rule is not the file's fault.
   check::AllowList allow;
   for (const std::string& rule : command.launch.allow) allow.Add(rule);

@@ -28,6 +28,21 @@ std::string ReadText(const std::string& path, int64_t limit) {
   throw InvalidArgument(fmt::format("cannot read {}: {}", Printable(path), std::strerror(errno)));
 }
 
+script::Script ReadScript(const RunCommand& command) {
+  const std::string& file = command.file;
+  const std::string text = ReadText(file, command.limits.bytes);
+  try {
+    return script::ParseScript(text, file == "-" ? "<stdin>" : file, command.limits);
+  } catch (const script::ScriptError&) {
+    const bool source = file.ends_with(".asc") || file.ends_with(".cpp") || file.ends_with(".cc");
+    if (!source && !text.starts_with("\x89VNPU")) throw;
+    throw InvalidArgument(fmt::format("{} is not a script; {}", Printable(file),
+                                      source
+                                          ? "compile Ascend C with 'vnpu cc', and run the program"
+                                          : "play a recording with 'vnpu replay'"));
+  }
+}
+
 void CheckRanks(const RunCommand& command) {
   const RunOptions& run = command.run;
   if (run.rank >= run.ranks) {
@@ -53,9 +68,9 @@ void Play(const script::Player& player, const ConnectOptions& options, Report& r
 }  // namespace
 
 int Run(const RunCommand& command) {
-  const script::Script script =
-      script::ParseScript(ReadText(command.file, command.limits.bytes),
-                          command.file == "-" ? "<stdin>" : command.file, command.limits);
+  const script::Script script = ReadScript(command);
+  CheckOutputsSpare(command.file,
+                    {command.run.html_file, command.run.trace_file, command.run.record_file});
   CheckRanks(command);
   const script::Player player(script, command.run, command.launch, command.overrides);
   Report report;

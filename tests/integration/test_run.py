@@ -49,7 +49,9 @@ def test_every_flag_is_in_the_manual(vnpu, command):
 
 
 @pytest.mark.parametrize("args, cause", [
-    (["rnu"], "rnu"),
+    (["rnu", HANDOFF], "unknown command 'rnu'; the commands are run, replay, serve"),
+    (["run", ROOT / "examples/ascendc/add.asc"], "compile Ascend C with 'vnpu cc'"),
+    (["run", ROOT / "tests/recordings/version-1.vnpu"], "play a recording with 'vnpu replay'"),
     (["run"], "FILE is required"),
     (["run", "no-such.npu"], "cannot read no-such.npu: No such file"),
     (["run", ROOT], "Is a directory"),
@@ -79,6 +81,18 @@ def test_a_broken_script_is_named_like_a_compilers_error(vnpu, script):
     result = vnpu("run", path, "--json")
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.startswith(f"{path.parent}/a\\x1bb.npu:3: unknown word 'Sink'")
+
+
+@pytest.mark.parametrize("command, output", [
+    ("run", "VNPU_HTML"), ("run", "VNPU_TRACE"), ("run", "VNPU_RECORD"), ("run", "VNPU_REPORT"),
+    ("replay", "VNPU_HTML"),
+])
+def test_an_output_never_replaces_the_input(vnpu, tmp_path, command, output):
+    original = RACE if command == "run" else ROOT / "tests/recordings/version-1.vnpu"
+    (tmp_path / "input").write_bytes(original.read_bytes())
+    result = vnpu(command, "input", env={output: "./input"}, cwd=tmp_path)
+    assert (tmp_path / "input").read_bytes() == original.read_bytes()
+    assert result.returncode == 2 and "./input is the input" in result.stderr
 
 
 def test_text_ends_with_a_summary(vnpu):
