@@ -124,13 +124,8 @@ class Parser {
 
   void SetChip(std::string_view text) {
     if (script_.chip) throw InvalidArgument("the chip is set twice");
-    const std::string_view name = OnlyWord(text, "chip NAME");
-    std::vector<std::string_view> known;
-    for (const Chip& chip : Chips()) {
-      if (EqualIgnoringCase(chip.name, name)) script_.chip = chip.name;
-      known.push_back(chip.name);
-    }
-    if (!script_.chip) RefuseUnknown("chip", name, known);
+    // No guess at a near name: the 910B is an a2, and quite unlike the 910.
+    script_.chip = FindChip(Printable(OnlyWord(text, "chip NAME"), 64)).name;
   }
 
   void SetCores(std::string_view text) {

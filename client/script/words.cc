@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view kSpace = " \t\v\f";
 constexpr size_t kLongestShownWord = 64;
+constexpr size_t kMostListedNames = 64;
 
 // The position of the first of `characters` that is outside brackets, or the text's size.
 size_t FindOutsideBrackets(std::string_view text, std::string_view characters) {
@@ -89,8 +90,16 @@ void RefuseUnknown(std::string_view what, std::string_view word,
   const auto distance = [word](std::string_view name) {
     return EditDistance(word.substr(0, kLongestShownWord), name.substr(0, kLongestShownWord));
   };
-  throw InvalidArgument(
-      fmt::format("{}; did you mean {}?", cause, Quoted(std::ranges::min(known, {}, distance))));
+  const std::string_view nearest = std::ranges::min(known, {}, distance);
+  if (distance(nearest) <= std::max<size_t>(2, nearest.size() / 3)) {
+    throw InvalidArgument(fmt::format("{}; did you mean {}?", cause, Quoted(nearest)));
+  }
+  if (known.size() > kMostListedNames) throw InvalidArgument(cause);
+  std::string names;
+  for (const std::string_view name : known) {
+    names.append(names.empty() ? "" : ", ").append(Printable(name, kLongestShownWord));
+  }
+  throw InvalidArgument(fmt::format("{}; it must be one of {}", cause, names));
 }
 
 Pipe ParsePipe(std::string_view word) {

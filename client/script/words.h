@@ -34,7 +34,7 @@ struct Halves {
 // Cuts at the first `separator` outside brackets, and trims both halves.
 Halves SplitAt(std::string_view text, char separator);
 
-// Refuses `word` as an unknown `what`, and names the nearest of `known`.
+// Refuses `word` as an unknown `what`, and names one of `known` that is near it, or else all.
 [[noreturn]] void RefuseUnknown(std::string_view what, std::string_view word,
                                 const std::vector<std::string_view>& known);
 

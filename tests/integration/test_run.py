@@ -95,6 +95,15 @@ def test_an_output_never_replaces_the_input(vnpu, tmp_path, command, output):
     assert result.returncode == 2 and "./input is the input" in result.stderr
 
 
+@pytest.mark.parametrize("line, cause", [
+    ("chip 910b", "the chips are 950, a3, a2"),  # Its nearest names are other chips.
+    ("gm x fp16[8]", "unknown type 'fp16'; it must be one of half, "),
+    ("Exp a a", "unknown word 'Exp'; it must be one of "),
+])
+def test_no_misleading_guess_at_a_word(vnpu, script, line, cause):
+    assert cause in vnpu("run", script(line)).stderr
+
+
 def test_text_ends_with_a_summary(vnpu):
     assert vnpu("run", HANDOFF).stdout == f"{HANDOFF}: no findings\n"
     result = vnpu("run", HANG)

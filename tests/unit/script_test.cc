@@ -256,7 +256,7 @@ TEST(Script, RefusesAStatementWithItsLineAndCause) {
       {"ub y half[1] = 1", "only gm"},
       {"launch 0", "at least 1"},
       {"launch 1 mix1:3", "did you mean 'mix1:1'?"},
-      {"chip a5", "unknown chip"},
+      {"chip a5", "chip 'a5' is unknown"},
       {"autosync on", "before its launch"},
       {"core 4:", "no core 4"},
       {"aic 0:", "no cube cores"},
