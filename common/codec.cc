@@ -34,8 +34,10 @@ char* PutVarint(char* out, uint64_t value) {
 }
 
 uint64_t TakeVarint(const char*& in) {
-  uint64_t value = 0;
-  for (int shift = 0;; shift += 7) {
+  uint64_t value = static_cast<uint8_t>(*in++);
+  if (value < 0x80) return value;
+  value &= 0x7f;
+  for (int shift = 7;; shift += 7) {
     const auto byte = static_cast<uint8_t>(*in++);
     value |= static_cast<uint64_t>(byte & 0x7f) << shift;
     if (byte < 0x80) return value;
@@ -56,8 +58,11 @@ void Encoder::Add(const Instruction& instruction, uint32_t site) {
   if (buffer_.size() < size_ + kMaxInstructionBytes) {
     buffer_.resize(2 * size_ + kMaxInstructionBytes);
   }
-  // Double buffering alternates between two ids on one line, so each gets a register.
-  const uint32_t number = (site + (instruction.id & 1) * kCodecRegisters / 2) % kCodecRegisters;
+  // Double buffering alternates between two ids or buffers on one line, so each gets a register.
+  constexpr uint32_t kPairs = kCodecRegisters / 2;
+  const uint32_t pair = site % kPairs;
+  const uint32_t number = pair + (second_is_next_ >> pair & 1) * kPairs;
+  second_is_next_ ^= 1U << pair;
   Instruction& previous = registers_[static_cast<int>(number)];
 
   uint64_t changes[kWords];
@@ -84,6 +89,7 @@ void Encoder::Add(const Instruction& instruction, uint32_t site) {
 std::string Encoder::Take() {
   std::string packed = buffer_.substr(0, size_);
   size_ = 0;
+  second_is_next_ = 0;
   registers_.Clear();
   return packed;
 }

@@ -2,7 +2,7 @@
 //
 // A batch has 64 registers, each holding an Instruction as little-endian 64-bit words, all zero at
 // its start. An instruction is a register's number (one byte), a varint whose bits say which words
-// change, and for each such word a varint to XOR into it. A loop's line keeps its register, so it
+// change, and for each such word a varint to XOR into it. A loop's line keeps its registers, so it
 // costs only the addresses that moved. Batches stand alone, so any one can be sent again.
 #pragma once
 
@@ -48,6 +48,7 @@ class Encoder {
   CodecRegisters registers_;
   std::string buffer_;
   size_t size_ = 0;
+  uint32_t second_is_next_ = 0;  // A bit for each pair of registers.
 };
 
 // The number of instructions in `packed`, or nothing if it is malformed.

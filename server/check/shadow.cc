@@ -7,6 +7,8 @@
 namespace vnpu::check {
 namespace {
 
+constexpr size_t kMostHints = 256;
+
 void Check(const Shadow::History& history, Range range, Mode mode, const Viewpoint& view,
            std::vector<Conflict>& conflicts) {
   const auto check = [&](const Access& earlier) {
@@ -17,31 +19,40 @@ void Check(const Shadow::History& history, Range range, Mode mode, const Viewpoi
   if (mode != Mode::kAtomic) std::ranges::for_each(history.updates, check);
 }
 
-void KeepLatest(std::vector<Access>& accesses, const Access& access) {
-  if (accesses.empty()) return accesses.push_back(access);
+// Returns how many accesses it has added.
+int64_t KeepLatest(auto& accesses, const Access& access) {
+  if (accesses.empty()) {
+    accesses.push_back(access);
+    return 1;
+  }
   const auto key = [](const Access& a) { return std::tuple(a.core, a.lane, a.site, a.mode); };
   const auto place = std::ranges::lower_bound(accesses, key(access), {}, key);
   if (place == accesses.end() || key(*place) != key(access)) {
     accesses.insert(place, access);
-  } else if (place->tick < access.tick) {
-    *place = access;
+    return 1;
   }
+  if (place->tick < access.tick) *place = access;
+  return 0;
 }
 
-void Remember(Shadow::History& history, const Access& access) {
+// Returns the change in the history's size.
+int64_t Remember(Shadow::History& history, const Access& access) {
   if (!Writes(access.mode)) return KeepLatest(history.reads, access);
   if (access.mode >= Mode::kAtomic) return KeepLatest(history.updates, access);
+  const int64_t size_before = history.size();
   history.write = access;
   history.updates.clear();
   if (access.mode == Mode::kScalarGmWrite) {
     // This write cannot stand in for polls, against which it was not checked, nor for its own
     // core's scalar reads, which auto-sync covers.
-    std::erase_if(history.reads, [&](const Access& read) {
+    const auto covered = std::ranges::remove_if(history.reads, [&](const Access& read) {
       return read.mode != Mode::kPoll && (read.core != access.core || read.lane != Pipe::S);
     });
+    history.reads.erase(covered.begin(), covered.end());
   } else {
     history.reads.clear();
   }
+  return history.size() - size_before;
 }
 
 bool WouldBecome(const Shadow::History& history, const Access& access,
@@ -54,23 +65,23 @@ bool WouldBecome(const Shadow::History& history, const Access& access,
 
 }  // namespace
 
-Shadow::Segments::iterator& Shadow::HintFor(int64_t offset) {
+Shadow::Hint& Shadow::HintFor(int64_t offset) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  return hints_[(offset * kGoldenRatio >> 56) % hints_.size()];
+  return hints_[(offset * kGoldenRatio >> 56) & (hints_.size() - 1)];
 }
 
 // The first segment that ends after `offset`.
 Shadow::Segments::iterator Shadow::Locate(int64_t offset) {
-  const Segments::iterator hint = HintFor(offset);
-  if (hint != segments_.end()) {
-    if (hint->second.begin == offset) return hint;
-    if (hint->first == offset) return std::next(hint);
+  const Hint& hint = HintFor(offset);
+  if (hint.era == era_) {
+    if (hint.segment->second.begin == offset) return hint.segment;
+    if (hint.segment->first == offset) return std::next(hint.segment);
   }
   return segments_.upper_bound(offset);
 }
 
 Shadow::Segments::iterator Shadow::Erase(Segments::iterator segment) {
-  std::ranges::replace(hints_, segment, segments_.end());
+  ++era_;
   size_ -= segment->second.history.size();
   return segments_.erase(segment);
 }
@@ -91,25 +102,38 @@ void Shadow::MergeWithPrevious(Segments::iterator segment) {
   Erase(previous);
 }
 
-int64_t Shadow::Record(Range range, Mode mode, const Viewpoint& view,
-                       std::vector<Conflict>& conflicts) {
-  if (range.empty()) return 0;
-  const Access access{view.stamp, mode};
-  auto segment = Locate(range.begin);
-  // A loop over a tensor's elements only moves the boundary between two segments along.
-  if (access.lane == Pipe::S && segment != segments_.begin() && segment != segments_.end() &&
-      segment->second.begin == range.begin && segment->first > range.end) {
-    const auto previous = std::prev(segment);
-    if (previous->first == range.begin &&
-        WouldBecome(segment->second.history, access, previous->second.history)) {
-      Check(segment->second.history, range, mode, view, conflicts);
-      std::ranges::replace(hints_, previous, segments_.end());
-      auto node = segments_.extract(previous);
-      node.key() = segment->second.begin = range.end;
-      segments_.insert(segment, std::move(node));
-      HintFor(range.end) = segment;
-      return 1;
-    }
+void Shadow::Update(History& history, Range range, const Access& access, const Viewpoint& view,
+                    std::vector<Conflict>& conflicts) {
+  Check(history, range, access.mode, view, conflicts);
+  size_ += Remember(history, access);
+}
+
+// A loop over a tensor's elements only moves the boundary between two segments along.
+bool Shadow::TryMoveBoundary(Segments::iterator segment, Range range, const Access& access,
+                             const Viewpoint& view, std::vector<Conflict>& conflicts) {
+  if (segment == segments_.begin() || segment == segments_.end() ||
+      segment->second.begin != range.begin || segment->first <= range.end) {
+    return false;
+  }
+  const auto previous = std::prev(segment);
+  if (previous->first != range.begin ||
+      !WouldBecome(segment->second.history, access, previous->second.history)) {
+    return false;
+  }
+  Check(segment->second.history, range, access.mode, view, conflicts);
+  auto node = segments_.extract(previous);
+  node.key() = segment->second.begin = range.end;
+  segments_.insert(segment, std::move(node));
+  HintFor(range.end) = {segment, ++era_};
+  return true;
+}
+
+[[gnu::noinline]] int64_t Shadow::RecordInParts(Segments::iterator segment, Range range,
+                                                const Access& access, const Viewpoint& view,
+                                                std::vector<Conflict>& conflicts) {
+  if (access.lane == Pipe::S && TryMoveBoundary(segment, range, access, view, conflicts)) return 1;
+  if (segments_.size() > hints_.size() && hints_.size() < kMostHints) {
+    hints_.resize(2 * hints_.size());
   }
   for (int64_t at = range.begin, parts = 1;; ++segment, ++parts) {
     if (segment == segments_.end() || segment->second.begin > at) {
@@ -121,19 +145,39 @@ int64_t Shadow::Record(Range range, Mode mode, const Viewpoint& view,
     if (segment->second.begin < at) Split(segment, at);
     if (segment->first > range.end) segment = Split(segment, range.end);
 
-    History& history = segment->second.history;
-    Check(history, {at, segment->first}, mode, view, conflicts);
-    size_ -= history.size();
-    Remember(history, access);
-    size_ += history.size();
+    Update(segment->second.history, {at, segment->first}, access, view, conflicts);
     // Only the parts of one access, or a run of scalar accesses, can come out alike.
     if (at != range.begin || access.lane == Pipe::S) MergeWithPrevious(segment);
     at = segment->first;
     if (at == range.end) {
-      HintFor(range.begin) = HintFor(range.end) = segment;
+      HintFor(range.end) = HintFor(range.begin) = {segment, era_};
       return parts;
     }
   }
+}
+
+// A large shadow is not in the processor's cache, and the next tile is likely to be wanted soon.
+void Shadow::LookAhead(Segments::iterator segment) {
+  const auto next = std::next(segment);
+  if (next == segments_.end()) return;
+  HintFor(segment->first) = {next, era_};
+  __builtin_prefetch(&next->second.history.reads);
+  __builtin_prefetch(&next->second.history + 1);
+}
+
+[[gnu::flatten]] int64_t Shadow::Record(Range range, Mode mode, const Viewpoint& view,
+                                        std::vector<Conflict>& conflicts) {
+  if (range.empty()) return 0;
+  const Access access{view.stamp, mode};
+  const auto segment = Locate(range.begin);
+  const bool is_one_segment = segment != segments_.end() && segment->second.begin == range.begin &&
+                              segment->first == range.end;
+  if (!is_one_segment) return RecordInParts(segment, range, access, view, conflicts);
+  Update(segment->second.history, range, access, view, conflicts);
+  if (access.lane == Pipe::S) MergeWithPrevious(segment);
+  HintFor(range.begin) = {segment, era_};
+  if (hints_.size() == kMostHints) LookAhead(segment);
+  return 1;
 }
 
 void Shadow::Probe(Range range, Mode mode, const Viewpoint& view,
@@ -156,7 +200,7 @@ void Shadow::Forget(Range range) {
 void Shadow::Clear() {
   segments_.clear();
   size_ = 0;
-  hints_.fill(segments_.end());
+  hints_ = std::vector<Hint>(kFewestHints);
 }
 
 }  // namespace vnpu::check

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <boost/container/small_vector.hpp>
 #include <map>
 #include <vector>
 
@@ -25,7 +25,7 @@ class Shadow {
     Access write;  // Its tick is 0 if there has been none.
     // Both sorted by core, pipe and site. They are apart so that an access need not look through
     // the many of its own sort, with which it cannot race.
-    std::vector<Access> reads;
+    boost::container::small_vector<Access, 1> reads;
     std::vector<Access> updates;  // Atomic copies and slot writes.
 
     int64_t size() const { return 1 + std::ssize(reads) + std::ssize(updates); }
@@ -33,7 +33,7 @@ class Shadow {
     bool operator==(const History&) const = default;
   };
 
-  Shadow() { hints_.fill(segments_.end()); }
+  Shadow() = default;
   Shadow(const Shadow&) = delete;
   Shadow& operator=(const Shadow&) = delete;
 
@@ -58,25 +58,40 @@ class Shadow {
   }
 
  private:
+  static constexpr size_t kFewestHints = 32;
+
   struct Segment {
     int64_t begin;
     History history;
   };
   using Segments = std::map<int64_t, Segment>;  // By their end; they never overlap.
 
+  struct Hint {
+    Segments::iterator segment;
+    uint64_t era = 0;
+  };
+
   // Makes `offset` a boundary, and returns the part before it.
   Segments::iterator Split(Segments::iterator segment, int64_t offset);
+  int64_t RecordInParts(Segments::iterator segment, Range range, const Access& access,
+                        const Viewpoint& view, std::vector<Conflict>& conflicts);
+  bool TryMoveBoundary(Segments::iterator segment, Range range, const Access& access,
+                       const Viewpoint& view, std::vector<Conflict>& conflicts);
+  void Update(History& history, Range range, const Access& access, const Viewpoint& view,
+              std::vector<Conflict>& conflicts);
   void MergeWithPrevious(Segments::iterator segment);
 
   Segments::iterator Locate(int64_t offset);
-  Segments::iterator& HintFor(int64_t offset);
+  void LookAhead(Segments::iterator segment);
+  Hint& HintFor(int64_t offset);
   Segments::iterator Erase(Segments::iterator segment);
 
   Segments segments_;
   int64_t size_ = 0;
   // Kernels reuse their buffers and walk through GM tile by tile, so most accesses begin where an
-  // earlier one began or ended. Each hint is a segment or the end.
-  std::array<Segments::iterator, 32> hints_;
+  // earlier one began or ended. A hint holds only in its era, which ends when any segment goes.
+  std::vector<Hint> hints_ = std::vector<Hint>(kFewestHints);
+  uint64_t era_ = 1;
 };
 
 }  // namespace vnpu::check

@@ -195,6 +195,11 @@ struct Core {
     if (flag == nullptr) flag = &flags.emplace_back(Flag{event, id});
     return *flag;
   }
+  // Null unless a legal instruction has named it. Takes any event and id.
+  Flag* FindFlag(Event event, uint32_t id) {
+    const size_t index = static_cast<size_t>(event) * kEventIds + id;
+    return id < kEventIds && index < flag_index_.size() ? flag_index_[index] : nullptr;
+  }
 
   // All that is complete once the pipe's work so far is.
   Clock Drained(Pipe pipe) const {

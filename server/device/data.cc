@@ -20,6 +20,7 @@ constexpr int64_t kStepsPerUnit = 8;
 
 compute::Buffers BuffersOf(const Work& work) {
   compute::Buffers buffers;
+#pragma GCC unroll kMaxOperands
   for (int i = 0; i < kMaxOperands; ++i) {
     if (work.regions[i] != nullptr) buffers[i] = work.regions[i]->bytes;
   }
@@ -47,31 +48,39 @@ bool PassesLimit(const Operand& tensor, Range range) {
 }
 
 // A gather's bytes are known only now.
-[[gnu::noinline]] bool GathersInBounds(Machine& machine, const Work& work, int operand) {
-  for (const Range range : FootprintOf(work, operand)) {
-    if (range.begin < 0 || range.end > work.regions[operand]->size()) {
-      machine.Raise(OutOfBounds(work, *work.regions[operand], range), work);
-      return false;
+[[gnu::noinline]] bool GathersInBounds(Machine& machine, Work& work) {
+  for (int i = 0; i < kMaxOperands; ++i) {
+    if (!work.extents[i].data_dependent) continue;
+    for (const Range range : FootprintOf(work, i)) {
+      if (range.begin < 0 || range.end > work.regions[i]->size()) {
+        Fault fault = OutOfBounds(work, *work.regions[i], range);
+        machine.Answer(work, {.error = ErrorCode::kAborted, .message = fault.message});
+        machine.Raise(std::move(fault), work);
+        return false;
+      }
+      if (PassesLimit(work.instruction.operands[i], range))
+        ReportPastLimit(machine, work, i, range);
     }
-    if (PassesLimit(work.instruction.operands[operand], range))
-      ReportPastLimit(machine, work, operand, range);
   }
   return true;
+}
+
+[[gnu::noinline]] void TouchPieces(Machine& machine, const Work& work, int operand, Mode mode,
+                                   const check::Viewpoint& view) {
+  for (const Range range : FootprintOf(work, operand)) {
+    const int64_t parts = machine.checker.Touch(*work.regions[operand], range, mode, view);
+    machine.budget -= 1 + parts / kStepsPerUnit;
+  }
 }
 
 void TouchOperand(Machine& machine, const Work& work, int operand, Mode mode,
                   const check::Viewpoint& view) {
   Storage* region = work.regions[operand];
   if (region == nullptr) return;
-  if (work.extents[operand].sparse) {
-    for (const Range range : FootprintOf(work, operand)) {
-      machine.budget -= 1 + machine.checker.Touch(*region, range, mode, view) / kStepsPerUnit;
-    }
-  } else {
-    const Range range = work.RangeOf(operand);
-    machine.budget -= machine.checker.Touch(*region, range, mode, view) / kStepsPerUnit +
-                      range.size() / kBytesPerUnit;
-  }
+  if (work.extents[operand].sparse) return TouchPieces(machine, work, operand, mode, view);
+  const Range range = work.RangeOf(operand);
+  const int64_t parts = machine.checker.Touch(*region, range, mode, view);
+  machine.budget -= (parts * (kBytesPerUnit / kStepsPerUnit) + range.size()) / kBytesPerUnit;
 }
 
 bool Flushes(const Operand& flushed, const Storage& region, Range range) {
@@ -151,6 +160,7 @@ std::string WindowOf(const Core& core, const Work& read) {
 }
 
 void CheckTensorLimits(Machine& machine, const Work& work) {
+#pragma GCC unroll kMaxOperands
   for (int i = 0; i < kMaxOperands; ++i) {
     if (PassesLimit(work.instruction.operands[i], work.RangeOf(i)) && work.regions[i] != nullptr &&
         !work.extents[i].data_dependent && !work.RangeOf(i).empty()) {
@@ -159,34 +169,37 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
   }
 }
 
-[[gnu::flatten]] Reply CompleteData(Machine& machine, Core& core, const Work& work,
-                                    const Clock& clock) {
+[[gnu::flatten]] void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock) {
   const Instruction& in = work.instruction;
   const check::Viewpoint view{work.stamp, clock, IsOrdered(machine, work)};
-  for (int i = 0; i < kMaxOperands; ++i) {
-    if (work.extents[i].data_dependent && !GathersInBounds(machine, work, i)) {
-      return {.error = ErrorCode::kAborted, .message = machine.stop->diagnosis.message};
-    }
+  if (in.kind == Kind::kVector &&
+      std::ranges::any_of(work.extents, &compute::Extent::data_dependent) &&
+      !GathersInBounds(machine, work)) {
+    return;
   }
   const Mode write_mode = WriteModeOf(in);
+#pragma GCC unroll kMaxOperands
   for (int i = 0; i < kMaxOperands; ++i) {
-    const bool updates = work.extents[i].written && write_mode == Mode::kAtomic;
-    if (work.extents[i].read && !updates) TouchOperand(machine, work, i, Mode::kRead, view);
+    const compute::Extent& extent = work.extents[i];
+    if (extent.read && !(extent.written && write_mode == Mode::kAtomic)) {
+      TouchOperand(machine, work, i, Mode::kRead, view);
+    }
   }
+#pragma GCC unroll kMaxOperands
   for (int i = 0; i < kMaxOperands; ++i) {
     if (work.extents[i].written) TouchOperand(machine, work, i, write_mode, view);
   }
-  if (in.kind == Kind::kCopy) machine.budget -= in.repeat / kStepsPerUnit;
-  Reply reply;
-  if (in.kind != Kind::kAccess) reply.value = compute::Execute(in, BuffersOf(work), core.registers);
-  if (in.kind == Kind::kCopy && in.operands[0].memory == Memory::GM) {
-    machine.WroteGm(*work.regions[0], work.RangeOf(0));
+  const uint64_t value =
+      in.kind == Kind::kAccess ? 0 : compute::Execute(in, BuffersOf(work), core.registers);
+  if (in.kind == Kind::kCopy) {
+    machine.budget -= in.repeat / kStepsPerUnit;
+    if (in.operands[0].memory == Memory::GM) machine.WroteGm(*work.regions[0], work.RangeOf(0));
   }
   machine.checker.Conclude(core.recent);
-  return reply;
+  if (work.call.ticket != 0) machine.Answer(work, {.value = value});
 }
 
-Reply CompleteScalar(Machine& machine, Core& core, const Work& work, const Clock& clock) {
+void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock) {
   const Instruction& in = work.instruction;
   const check::Viewpoint view{work.stamp, clock, true};
   Storage& region = *work.regions[0];
@@ -210,7 +223,7 @@ Reply CompleteScalar(Machine& machine, Core& core, const Work& work, const Clock
     if (work.call.ticket != 0 && in.count > 0 && !is_poll) reply.window = WindowOf(core, work);
   }
   machine.checker.Conclude(core.recent);
-  return reply;
+  if (work.call.ticket != 0) machine.Answer(work, std::move(reply));
 }
 
 void FlushCache(Machine& machine, Core& core, const Work& work) {

@@ -24,9 +24,10 @@ std::vector<Range> FootprintOf(const Work& work, int operand);
 // Reports local operands that reach past their tensor.
 void CheckTensorLimits(Machine& machine, const Work& work);
 
-// Checks a copy, a vector operation or an Access that started at `clock`, and carries it out.
-Reply CompleteData(Machine& machine, Core& core, const Work& work, const Clock& clock);
-Reply CompleteScalar(Machine& machine, Core& core, const Work& work, const Clock& clock);
+// Checks a copy, a vector operation or an Access that started at `clock`, carries it out, and
+// answers its call.
+void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock);
+void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock);
 void FlushCache(Machine& machine, Core& core, const Work& work);
 
 // Call when anything else follows the core's last scalar access or flush, or nothing will.

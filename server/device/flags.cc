@@ -50,10 +50,15 @@ void Lead(Core& core, Flag& flag, int64_t change) {
   flag.lead += change;
 }
 
+void AddToRecent(Core& core, const Flag& flag, bool sets, const Stamp& stamp) {
+  using What = check::RecentSync::What;
+  core.recent.Add({stamp.tick, stamp.site, sets ? What::kSet : What::kWait, flag.event,
+                   static_cast<uint8_t>(flag.id), stamp.pipe()});
+}
+
 }  // namespace
 
 void IssueFlag(Machine& machine, Core& core, const Work& work) {
-  using What = check::RecentSync::What;
   const Instruction& in = work.instruction;
   const bool sets = in.Is(Kind::kFlag, SyncOp::kSet);
   Flag& flag = core.FlagOf(in.event, in.id);
@@ -62,8 +67,7 @@ void IssueFlag(Machine& machine, Core& core, const Work& work) {
   if (sets || work.call.ticket == 0) CheckReservedId(machine, flag, work.stamp);
   if (!work.stamp.in_program_order) return;
 
-  core.recent.Add({work.stamp.tick, work.stamp.site, sets ? What::kSet : What::kWait, in.event,
-                   static_cast<uint8_t>(in.id), work.pipe()});
+  AddToRecent(core, flag, sets, work.stamp);
   Lead(core, flag, sets ? 1 : -1);
   if (!sets) return;
   if (flag.lead >= 2) ReportDoubleSet(machine, flag, work.stamp);
@@ -95,6 +99,36 @@ bool TryWait(Machine& machine, Core& core, const Work& work) {
   flag.sets.Pop(machine.signal_room);
   if (!flag.sets.empty()) --core[SourceOf(flag.event)].held_sets;
   flag.last_wait = work.stamp;
+  return true;
+}
+
+[[gnu::flatten]] bool TryFlagAtOnce(Machine& machine, Core& core, const Instruction& in,
+                                    check::SiteId site) {
+  const bool sets = in.Is(Kind::kFlag, SyncOp::kSet);
+  Flag* flag = core.FindFlag(in.event, in.id);
+  const bool is_legal = flag != nullptr && (sets || in.Is(Kind::kFlag, SyncOp::kWait)) &&
+                        in.flags == 0 && in.id < kFirstReservedId &&
+                        machine.chip.Has(Feature::kSetFlag);
+  const int raised = sets ? 0 : 1;
+  if (!is_legal || flag->lead != raised || std::cmp_not_equal(flag->sets.size(), raised))
+    return false;
+  const Pipe name = sets ? SourceOf(in.event) : DestinationOf(in.event);
+  PipeState& pipe = core[name];
+  if (name == Pipe::S || pipe.lags_issuer || !pipe.queue.empty()) return false;
+
+  pipe.issued = pipe.started = ++core.tick;
+  const Stamp stamp{core.tick, core.number, site, name, true, core.open_waits > 0};
+  AddToRecent(core, *flag, sets, stamp);
+  flag->lead = 1 - raised;
+  if (sets) {
+    Signal signal{pipe.clock, flag->last_set = stamp};
+    signal.clock.Advance(name, stamp.tick);
+    flag->sets.Push(std::move(signal), machine.signal_room);
+  } else {
+    pipe.clock.Acquire(flag->sets.front().clock);
+    flag->sets.Pop(machine.signal_room);
+    flag->last_wait = stamp;
+  }
   return true;
 }
 

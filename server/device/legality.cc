@@ -255,6 +255,7 @@ class Judge {
 
   bool CheckComputed() {
     if (std::string why; !compute::Inspect(in_, work_.extents, why)) return Illegal("{}", why);
+#pragma GCC unroll kMaxOperands
     for (int i = 0; i < kMaxOperands; ++i) {
       const compute::Extent& extent = work_.extents[i];
       if (extent.begin >= extent.end && !extent.data_dependent) continue;

@@ -96,10 +96,10 @@ void Retire(Machine& machine, Work& work) {
 // The second half of a signal or an access.
 void TakeEffect(Machine& machine, Core& core, Work& work, const Clock& clock) {
   const Kind kind = work.instruction.kind;
-  if (TouchesMemory(kind)) {
-    Reply reply = kind == Kind::kScalar ? CompleteScalar(machine, core, work, clock)
-                                        : CompleteData(machine, core, work, clock);
-    if (work.call.ticket != 0) machine.Answer(work, std::move(reply));
+  if (kind == Kind::kScalar) {
+    CompleteScalar(machine, core, work, clock);
+  } else if (TouchesMemory(kind)) {
+    CompleteData(machine, core, work, clock);
   } else {
     Clock released = clock;
     released.Advance(work.stamp.lane, work.stamp.tick);
@@ -194,11 +194,9 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
   return true;
 }
 
-}  // namespace
-
-[[gnu::flatten]] void Issue(Machine& machine, Core& core, Client* client, Pipe seat,
-                            const Instruction& instruction, check::SiteId site, Call call) {
-  --machine.budget;
+[[gnu::flatten, gnu::noinline]] void IssueAsWork(Machine& machine, Core& core, Client* client,
+                                                 Pipe seat, const Instruction& instruction,
+                                                 check::SiteId site, Call call) {
   Work work(instruction,
             {.core = core.number,
              .site = site,
@@ -237,6 +235,25 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
   }
   pipe.queue.push_back(std::move(work));
   ++core.queued;
+}
+
+}  // namespace
+
+void Issue(Machine& machine, Core& core, Client* client, Pipe seat, const Instruction& instruction,
+           check::SiteId site, Call call) {
+  --machine.budget;
+  // Most instructions are flags, and making one a Work would cost more than all that it does.
+  const bool may_cut_short = instruction.kind == Kind::kFlag && call.ticket == 0 &&
+                             core.has_issuer && !machine.config.seed &&
+                             machine.observer == nullptr && !core.scalar.unsettled &&
+                             !core.scalar.just_flushed;
+  if (!may_cut_short || !TryFlagAtOnce(machine, core, instruction, site)) {
+    return IssueAsWork(machine, core, client, seat, instruction, site, call);
+  }
+  ++machine.instructions;
+  ++machine.progress;
+  core.scalar.shares_tick = false;
+  if (core.queued > 0) StartAll(machine, core);
 }
 
 bool StartNext(Machine& machine, Core& core, Pipe pipe) {

@@ -64,12 +64,13 @@ TEST(Codec, KeepsItsPackedForm) {
   Encoder encoder;
   encoder.Add(wait, 1);
   encoder.Add(copy, 66);
+  encoder.Add(Instruction(), 2);
   copy.operands[0].offset = 64;
   encoder.Add(copy, 66);
-  encoder.Add(copy, 66);
-  // A register (an odd id takes one of the upper half), the words that change, and their changes.
+  encoder.Add(Instruction(), 2);
+  // A register (a line takes two in turn), the words that change, and their changes.
   EXPECT_EQ(Hex(encoder.Take()),
-            "21"
+            "01"
             "03"
             "8082809005"
             "8180808010"
@@ -80,10 +81,13 @@ TEST(Codec, KeepsItsPackedForm) {
             "8002"
             "20"
             "80808080a08002"
+            "22"
+            "02"
+            "02"
             "02"
             "8001"
             "60"
-            "02"
+            "22"
             "00");
 }
 
