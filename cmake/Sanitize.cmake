@@ -3,13 +3,13 @@
 # Debian's gRPC and Protocol Buffers are built with NDEBUG, and their headers must agree with them.
 add_compile_options(-DNDEBUG -D_GLIBCXX_ASSERTIONS -gline-tables-only -fsanitize=address,undefined
                     -fno-sanitize-recover=all)
-# The runtime is a shared library, because kernels that g++ links load it through vnpu's own.
+# The runtime is a shared library, so that g++ can link kernels with it.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib/linux
                 OUTPUT_VARIABLE runtime_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})
 
-# Optimising instrumented code takes long, and pays only for the loops over bytes.
-function(vnpu_instrument_for_fuzzing)
+function(vnpu_adapt_to_sanitizers)
+  # Optimising instrumented code takes long, and pays only for the loops over bytes.
   foreach(name common compute)
     target_compile_options(vnpu_${name} PRIVATE -O1)
   endforeach()
@@ -17,5 +17,7 @@ function(vnpu_instrument_for_fuzzing)
     target_compile_options(vnpu_${name} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   target_compile_definitions(vnpu_device PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+  target_compile_definitions(vnpu_cc PRIVATE
+    VNPU_SANITIZER_RUNTIME="${runtime_folder}/libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so")
 endfunction()
-cmake_language(DEFER CALL vnpu_instrument_for_fuzzing)
+cmake_language(DEFER CALL vnpu_adapt_to_sanitizers)

@@ -200,6 +200,11 @@ int Compile(const cc::Invocation& invocation) {
     add({"-no-integrated-cpp", "-wrapper", fmt::format("{},cc,{}", self, kStepOption)});
   }
   if (invocation.links && !invocation.inputs.empty()) {
+#ifdef VNPU_SANITIZER_RUNTIME
+    // A sanitized runtime works only if the sanitizer's comes before every other library.
+    add({"-Wl,--push-state,--no-as-needed", VNPU_SANITIZER_RUNTIME, "-Wl,--pop-state", "-Xlinker",
+         "-rpath", "-Xlinker", fs::path(VNPU_SANITIZER_RUNTIME).parent_path()});
+#endif
     // Checking what the runtime itself needs would take the linker most of the build's time.
     add({"-L", root / "lib", "-lvnpu_ascendc", "-Xlinker", "-rpath", "-Xlinker", root / "lib",
          "-Wl,--allow-shlib-undefined"});

@@ -233,6 +233,7 @@ class Reference {
     for (const Op* first : earlier) {
       if (!(scalar(op) && other(*first)) && !(other(op) && scalar(*first))) continue;
       if (first->Before(past) || Conflict(op, *first).none()) continue;
+      if (!first->done) return false;
       for (const Op* work : earlier) {
         if (work->pipe != first->pipe) continue;
         if (!After(inserted, work->done)) return false;
