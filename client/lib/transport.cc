@@ -43,6 +43,10 @@ std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const ConnectOptions& op
 
 std::shared_ptr<grpc::Channel> Dial(const ConnectOptions& options) {
   if (options.server.empty()) throw InvalidArgument("no server address was given");
+  if (options.server.starts_with("http://") || options.server.starts_with("https://")) {
+    throw InvalidArgument(
+        fmt::format("the server's address '{}' must be HOST:PORT", Printable(options.server)));
+  }
   // gRPC aborts on a header that HTTP does not allow.
   if (!std::ranges::all_of(options.token, [](char c) { return c >= ' ' && c <= '~'; })) {
     throw InvalidArgument("the token must be printable ASCII");

@@ -98,12 +98,17 @@ std::string RaceAdvisor::NearMiss(const Stamp& first, const Stamp& second,
                        Name(DestinationOf(set->event)), Name(SourceOf(set->event)));
   }
   if (const Entry* barrier = latest([&](const Entry& e) {
-        return e.what == kBarrier && between(e) && (e.pipe == from || e.pipe == to);
+        return e.what == kBarrier && between(e) && (e.pipe == from || e.pipe == to) &&
+               (follows_first(e) || OnlySyncBetween(recent, e.tick, second.tick));
       })) {
     return fmt::format("PipeBarrier {0}{1} orders {0} only with itself", Name(barrier->pipe),
                        sites_.At(barrier->site, second.site));
   }
-  return "";
+  const bool uses_queues = std::ranges::any_of(
+      recent.entries(), [&](const Entry& e) { return e.what == kSet && sites_[e.site].library; });
+  if (!uses_queues || from == Pipe::S || to == Pipe::S) return "";
+  return "a queue orders a buffer only from its EnQue to its DeQue, and from its FreeTensor to its "
+         "next AllocTensor";
 }
 
 std::string RaceAdvisor::FixOnOneCore(const Race& race, const UsedIds& used) const {
@@ -195,6 +200,10 @@ void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& dia
     diagnosis.message +=
         "\nboth sides wrote the same bytes, value for value, so this data hides it";
   }
+  if (!one_core && Writes(race.first.mode) && Writes(race.second.mode)) {
+    diagnosis.message +=
+        "\nunless one is meant to overwrite the other, their shares overlap or a sum is not atomic";
+  }
   if (!race.near_miss.empty()) diagnosis.message += "\nnear miss: " + race.near_miss;
   if (race.both_ways) {
     diagnosis.message += "\nthe two lines also race the other way round, which needs its own cure";
@@ -204,7 +213,8 @@ void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& dia
   const Site& first = sites_[race.first.site];
   const Site& second = sites_[race.second.site];
   const bool comes_round = one_core && race.first.in_program_order && first.known() &&
-                           first.file == second.file && first.line >= second.line;
+                           first.file == second.file &&
+                           (first.line > second.line || (first.line == second.line && one_pipe));
   diagnosis.sites = {{race.first, fmt::format("{} {} it here{}", who(race.first), verb(race.first),
                                               comes_round ? ", on an earlier pass" : "")},
                      {race.second}};

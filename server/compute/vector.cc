@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "common/names.h"
 #include "server/compute/family.h"
 
 namespace vnpu::compute {
@@ -84,10 +83,7 @@ bool IsCounted(const Instruction& instruction) {
 [[gnu::noinline]] bool InspectPlanned(const Instruction& instruction, Extents& extents,
                                       std::string& why) {
   Plan plan(instruction, kOperations[instruction.op], why);
-  if (!plan.operation.family->prepare(plan)) {
-    why = fmt::format("{}: {}", Name(plan.operation.op), why);
-    return false;
-  }
+  if (!plan.operation.family->prepare(plan)) return false;
   for (int i = 0; i < kMaxOperands; ++i) {
     extents[i] = plan.layouts[i].ExtentAt(SafeOffset(instruction.operands[i]));
   }
@@ -110,8 +106,7 @@ bool InspectVector(const Instruction& instruction, Extents& extents, std::string
     return Refuse(why, "op is {}; it must be below {}", instruction.op, std::size(kOperations));
   }
   if (instruction.count < 0 || instruction.count > kMaxLength) {
-    return Refuse(why, "{}: count is {}; it must be from 0 to {}",
-                  Name(kOperations[instruction.op].op), instruction.count, kMaxLength);
+    return Refuse(why, "count is {}; it must be from 0 to {}", instruction.count, kMaxLength);
   }
   const Operation& operation = kOperations[instruction.op];
   const auto short_cut = operation.family->inspect_counted;

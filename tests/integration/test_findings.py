@@ -58,6 +58,7 @@ def pair(event):
     (LOAD + "SetFlag MTE2_V 0\n" + ADD + "WaitFlag MTE2_V 0", "is waited for too late"),
     (LOAD + "PipeBarrier V\n" + ADD, "PipeBarrier V at line 3 orders V only with itself"),
     (LOAD + pair("MTE2_V") + LOAD, "is no barrier for its own pipe"),
+    ("DataCopy x a\ncore 1:\nDataCopy x a", "their shares overlap or a sum is not atomic"),
     (LOAD + LOAD, "both sides wrote the same bytes"),
     ("for i in 0:2 { Duplicate a i }", "writes it here, on an earlier pass"),
     ("DataCopy x a\nIBSet sync 0 0\ncore 1:\n" + LOAD, "no IBWait takes the IBSet at line 3"),
@@ -76,6 +77,9 @@ def test_remark_is_made(run, code, words):
     ("Duplicate a 1\nDuplicate a 2", "same bytes"),
     ("Access V write a\nAccess V write a", "same bytes"),
     (LOAD + ADD, "near miss"),
+    ("DataCopy a x; " + ADD, "earlier pass"),
+    (LOAD + "Duplicate b 1\nPipeBarrier V\nDuplicate b 2\nAdds a a 1", "only with itself"),
+    ("DataCopy x a\ncore 1:\n" + LOAD, "shares overlap"),
     ("DataCopy x a\ncore 1:\n" + LOAD, "near miss"),
     # Each flag here does a job of its own; what is missing is the way back.
     ("gm z half[256]\nfor i in 0:2 {\n" + LOAD + pair("MTE2_V") + ADD + pair("V_MTE3")

@@ -58,6 +58,7 @@ def test_every_flag_is_in_the_manual(vnpu, command):
     (["run", "/dev/zero"], "--max-script-size"),
     (["run", HANDOFF, "--max-script-size", "100"], "handoff.npu:1: the script is over 100 bytes"),
     (["run", HANDOFF, "--chip", "a7"], "kirin-x90"),
+    (["run", HANDOFF, "--server", "http://127.0.0.1:1"], "must be HOST:PORT"),
     (["run", HANDOFF, "--allow", "race,rase"], "'rase' must be one of"),
     (["run", HANDOFF, "--check", "all"], "uninit"),
     (["run", HANDOFF, "--timeout", "soon"], "--timeout"),
