@@ -1,4 +1,5 @@
-# One build serves both ./dev test-sanitize and ./dev fuzz.
+# One build serves both ./dev test-sanitize and ./dev fuzz. The test preset keeps ASan's quarantine
+# small, because some tests bound the server's memory.
 
 # Debian's gRPC and Protocol Buffers are built with NDEBUG, and their headers must agree with them.
 add_compile_options(-DNDEBUG -D_GLIBCXX_ASSERTIONS -gline-tables-only -fsanitize=address,undefined

@@ -202,8 +202,8 @@ int Compile(const cc::Invocation& invocation) {
   if (invocation.links && !invocation.inputs.empty()) {
 #ifdef VNPU_SANITIZER_RUNTIME
     // A sanitized runtime works only if the sanitizer's comes before every other library.
-    add({"-Wl,--push-state,--no-as-needed", VNPU_SANITIZER_RUNTIME, "-Wl,--pop-state", "-Xlinker",
-         "-rpath", "-Xlinker", fs::path(VNPU_SANITIZER_RUNTIME).parent_path()});
+    add({"-Wl,--push-state,--no-as-needed", "-Xlinker", VNPU_SANITIZER_RUNTIME, "-Wl,--pop-state",
+         "-Xlinker", "-rpath", "-Xlinker", fs::path(VNPU_SANITIZER_RUNTIME).parent_path()});
 #endif
     // Checking what the runtime itself needs would take the linker most of the build's time.
     add({"-L", root / "lib", "-lvnpu_ascendc", "-Xlinker", "-rpath", "-Xlinker", root / "lib",
