@@ -181,6 +181,14 @@ int Compile(const cc::Invocation& invocation) {
   const auto add = [&](std::initializer_list<std::string> more) {
     command.insert(command.end(), more);
   };
+#ifdef VNPU_SANITIZER_RUNTIME
+  // A sanitized runtime works only if the sanitizer's comes before every other library.
+  if (invocation.links && !invocation.inputs.empty()) {
+    const fs::path sanitizer = VNPU_SANITIZER_RUNTIME;
+    add({"-Wl,--push-state,--no-as-needed", "-Xlinker", sanitizer, "-Wl,--pop-state", "-Xlinker",
+         "-rpath", "-Xlinker", sanitizer.parent_path()});
+  }
+#endif
   command.insert(command.end(), invocation.arguments.begin(), invocation.arguments.end());
   // g++ ignores -I for /usr/include, where -isystem would upset its own order.
   add({"-isystem", root / "include/vnpu-ascendc", "-I", root / "include"});
@@ -200,11 +208,6 @@ int Compile(const cc::Invocation& invocation) {
     add({"-no-integrated-cpp", "-wrapper", fmt::format("{},cc,{}", self, kStepOption)});
   }
   if (invocation.links && !invocation.inputs.empty()) {
-#ifdef VNPU_SANITIZER_RUNTIME
-    // A sanitized runtime works only if the sanitizer's comes before every other library.
-    add({"-Wl,--push-state,--no-as-needed", "-Xlinker", VNPU_SANITIZER_RUNTIME, "-Wl,--pop-state",
-         "-Xlinker", "-rpath", "-Xlinker", fs::path(VNPU_SANITIZER_RUNTIME).parent_path()});
-#endif
     // Checking what the runtime itself needs would take the linker most of the build's time.
     add({"-L", root / "lib", "-lvnpu_ascendc", "-Xlinker", "-rpath", "-Xlinker", root / "lib",
          "-Wl,--allow-shlib-undefined"});

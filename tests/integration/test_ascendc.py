@@ -224,7 +224,7 @@ def test_the_files_go_on_past_the_first_error(vnpu, host, tmp_path):
 
 
 def test_a_crash_of_the_hosts_own_stays_one(host):
-    assert host("own-crash").returncode == -signal.SIGSEGV
+    assert host("own-crash", ASAN_OPTIONS="handle_segv=0").returncode == -signal.SIGSEGV
 
 
 @pytest.mark.parametrize("env, answer", [

@@ -113,11 +113,11 @@ int PrintInKernel(const char* format, std::initializer_list<PrintArgument> argum
 void FailAssertion(const char* condition, Line line, const char* format,
                    std::initializer_list<PrintArgument> arguments) {
   const bool in_kernel = InKernel();
-  std::string detail = Format(format, arguments);
-  detail.erase(detail.find_last_not_of('\n') + 1);
-  const std::string message =
-      fmt::format("assertion `{}` failed{}{}", condition, detail.empty() ? "" : ": ", detail);
-  if (in_kernel) Fault(FindingKind::kIllegalInstruction, message, line);
+  std::string message = Format(format, arguments);
+  message.erase(message.find_last_not_of('\n') + 1);
+  message =
+      fmt::format("assertion `{}` failed{}{}", condition, message.empty() ? "" : ": ", message);
+  if (in_kernel) Fault(FindingKind::kIllegalInstruction, std::move(message), line);
   Complain(ExitStatus::kErrorFound, message, line);
   Session::Get().Close();  // No exit handler will.
   std::abort();

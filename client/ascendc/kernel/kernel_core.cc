@@ -100,15 +100,16 @@ uint64_t KernelCore::Evaluate(const Instruction& instruction, Line line) {
   });
 }
 
-void KernelCore::Fault(FindingKind kind, std::string_view message, Line line) {
-  OrStop([&] { issuer_.Fault(kind, message, WhereOf(line)); });
+void KernelCore::Fault(FindingKind kind, std::string&& message, Line line) {
+  fault_message_ = std::move(message);
+  OrStop([&] { issuer_.Fault(kind, fault_message_, WhereOf(line)); });
   __builtin_unreachable();
 }
 
-void KernelCore::Fault(FindingKind kind, std::string_view message) {
-  if (const std::optional<Line> line = FindUserLine()) Fault(kind, message, *line);
-  Fault(kind, fmt::format("{} (somewhere after this line; -g would tell where)", message),
-        last_line_);
+void KernelCore::Fault(FindingKind kind, std::string&& message) {
+  const std::optional<Line> line = FindUserLine();
+  if (!line) message += " (somewhere after this line; -g would tell where)";
+  Fault(kind, std::move(message), line.value_or(last_line_));
 }
 
 void KernelCore::ServeRawAccess(const AddressSpace::Place& place, bool write,
@@ -146,8 +147,12 @@ uint64_t Evaluate(const Instruction& instruction, Line line) {
   return KernelCore::Current().Evaluate(instruction, line);
 }
 
-void Fault(FindingKind kind, std::string_view message, Line line) {
-  KernelCore::Current().Fault(kind, message, line);
+void Fault(FindingKind kind, std::string&& message, Line line) {
+  KernelCore::Current().Fault(kind, std::move(message), line);
+}
+
+void Fault(FindingKind kind, const char* message, Line line) {
+  Fault(kind, std::string(message), line);
 }
 
 void NotImplemented(std::string_view what, Line line) {

@@ -80,9 +80,10 @@ class KernelCore {
 
   void Post(const Instruction& instruction, Line line);
   uint64_t Evaluate(const Instruction& instruction, Line line);
-  [[noreturn]] void Fault(FindingKind kind, std::string_view message, Line line);
+  // These leave the kernel without unwinding, so they take the message over.
+  [[noreturn]] void Fault(FindingKind kind, std::string&& message, Line line);
   // For code that has no line to give.
-  [[noreturn]] void Fault(FindingKind kind, std::string_view message);
+  [[noreturn]] void Fault(FindingKind kind, std::string&& message);
   // Stops the launch if `address` is at the end of this core's stack.
   void CheckStack(const void* address) {
     if (!stack_limit_.IsReachedBy(address)) return;
@@ -126,6 +127,7 @@ class KernelCore {
   int index_;
   int per_block_;
   StackLimit stack_limit_;
+  std::string fault_message_;
   SignalStack signal_stack_;
   CoreView view_;
   Line last_line_;
@@ -134,5 +136,7 @@ class KernelCore {
 };
 
 inline Where WhereOf(Line line) { return {line.file, line.number, {}, line.library}; }
+
+[[noreturn]] void Fault(FindingKind kind, std::string&& message, Line line);
 
 }  // namespace vnpu::ascendc

@@ -20,8 +20,8 @@ using AscendC::TPosition;
 // A TPipe keeps these M_MTE1 flags set, for the matrix library.
 constexpr int kPresetFlags = 3;
 
-[[noreturn]] void Misuse(std::string_view message, Line line) {
-  Fault(FindingKind::kQueueMisuse, message, line);
+[[noreturn]] void Misuse(std::string&& message, Line line) {
+  Fault(FindingKind::kQueueMisuse, std::move(message), line);
 }
 
 bool PresetsFlags(const KernelCore& core) { return core.Has(Pipe::FIX); }

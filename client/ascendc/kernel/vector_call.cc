@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "client/ascendc/kernel/architectures.h"
+#include "client/ascendc/kernel/kernel_core.h"
 #include "common/chip.h"
 #include "common/names.h"
 #include "vnpu/ascendc/vector_state.h"
@@ -18,9 +19,8 @@ constexpr int kRepeatBytes = 256;
 
 template <typename... Args>
 [[noreturn]] void Illegal(Line line, fmt::format_string<Args...> format, Args... args) {
-  fmt::memory_buffer message;  // On the stack, as Fault does not unwind.
-  fmt::vformat_to(fmt::appender(message), format, fmt::make_format_args(args...));
-  Fault(FindingKind::kIllegalInstruction, {message.data(), message.size()}, line);
+  Fault(FindingKind::kIllegalInstruction, fmt::vformat(format, fmt::make_format_args(args...)),
+        line);
 }
 
 void CheckRange(VectorOp op, const char* field, int64_t value, int64_t most, Line line) {

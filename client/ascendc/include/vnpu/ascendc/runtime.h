@@ -35,7 +35,7 @@ struct Line {
 // As in the vendor's library, a cube core skips vector instructions; their value is then 0.
 void Post(const Instruction& instruction, Line line);
 uint64_t Evaluate(const Instruction& instruction, Line line);
-[[noreturn]] void Fault(FindingKind kind, std::string_view message, Line line);
+[[noreturn]] void Fault(FindingKind kind, const char* message, Line line);
 
 // Stops the launch, saying that vnpu does not implement `what`.
 [[noreturn]] void NotImplemented(std::string_view what, Line line);
