@@ -95,6 +95,34 @@ Program Shrink(Program program, const std::function<bool(const Program&)>& fails
   return program;
 }
 
+// Puts Sets and Waits of a few flags anywhere, mostly in turn, so that each is used many times.
+void ScatterFlags(std::vector<Instruction>& code, Dice& dice) {
+  const auto event =
+      dice.OneOf<Event>({Event::MTE2_V, Event::V_MTE3, Event::MTE3_MTE2, Event::S_V});
+  bool raised = false;
+  for (size_t at = 0; at <= code.size(); at += 1 + dice.Below(3)) {
+    raised = dice.Percent(3) ? raised : !raised;
+    code.insert(code.begin() + at, raised ? SetFlag(event, 5) : WaitFlag(event, 5));
+  }
+}
+
+// A flag that has been used before takes a shortcut through the device, unless it is observed.
+TEST(Order, IsTheSameWithAndWithoutShortcuts) {
+  for (uint32_t seed = 1; seed <= Programs(2000); ++seed) {
+    Program program = RandomProgram(seed, /*pipe_clients=*/false);
+    Dice dice(seed);
+    for (ClientCode& client : program.clients) {
+      if (program.topology().KindOf(client.core) == CoreKind::kAiv) ScatterFlags(client.code, dice);
+    }
+    program.NumberLines();
+    const Outcome plain = Play(program, seed);
+    program.observed = true;
+    const Outcome observed = Play(program, seed);
+    ASSERT_TRUE(plain.serialized == observed.serialized)
+        << program.ToString() << plain.text << observed.text;
+  }
+}
+
 TEST(Order, MatchesTheReferenceInEveryArrivalOrder) {
   const uint32_t programs = Programs(4000);
   std::map<std::string, uint32_t> seen;

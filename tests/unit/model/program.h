@@ -31,7 +31,8 @@ struct Program {
   int resident_blocks = 0;
   int queue_depth = 1024;
   bool autosync = false;
-  bool open = false;  // The clients attach to a launch that has no roster.
+  bool open = false;      // The clients attach to a launch that has no roster.
+  bool observed = false;  // As when a run is drawn.
   std::vector<ClientCode> clients;
 
   Topology topology() const { return {FindChip(chip), kernel, blocks}; }

@@ -25,6 +25,11 @@ check::Site SiteOf(const Instruction& instruction) {
   return {.file = "test.npu", .line = instruction.site};
 }
 
+class Onlooker : public device::Observer {
+  void Signalled(const check::Stamp& /*set*/, const check::Stamp& /*wait*/) override {}
+  void Completed(const check::Stamp& /*stamp*/, const Instruction& /*instruction*/) override {}
+};
+
 }  // namespace
 
 struct Rig::Parts {
@@ -40,6 +45,7 @@ struct Rig::Parts {
     return batch;
   }
 
+  Onlooker onlooker;
   Limits limits;
   std::atomic<int64_t> gm_bytes = 0;
   device::Device device;
@@ -76,6 +82,7 @@ Rig::Rig(const Program& program, const std::string& schedule, uint32_t seed)
     message.set_pipe(static_cast<v1::Pipe>(role.pipe));
   }
   parts_->device.StartLaunch(spec);
+  if (program.observed) parts_->device.launch()->Observe(&parts_->onlooker);
 }
 
 Rig::~Rig() = default;
@@ -155,7 +162,10 @@ std::string Rig::Snapshot() const {
 Outcome Rig::Report() const {
   if (!parts_->device.launch()->over()) return {};
   const v1::Report report = parts_->device.Report();
-  Outcome outcome{.over = true, .stopped = report.stopped(), .text = ToText(report, false)};
+  Outcome outcome{.over = true,
+                  .stopped = report.stopped(),
+                  .text = ToText(report, false),
+                  .serialized = report.SerializeAsString()};
   for (const v1::Finding& found : report.findings()) {
     Finding& finding = outcome.findings.emplace_back(
         Finding{found.kind(), found.severity(), found.message(), found.fix(), {}});

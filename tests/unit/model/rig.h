@@ -27,6 +27,7 @@ struct Outcome {
   bool stopped = false;
   std::vector<Finding> findings;
   std::string text;
+  std::string serialized;
 
   std::set<std::string> Kinds() const;
 };
