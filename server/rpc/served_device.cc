@@ -207,9 +207,10 @@ void ServedDevice::PublishReport() {
   if (reports_.size() == kRememberedReports) reports_.erase(reports_.begin());
   const v1::Report& report = reports_[launch.number()] = context_.device.Report();
   context_.server.stats.findings_total += report.findings_size();
-  context_.server.Log(Level::kInfo, name(),
-                      fmt::format("launch {} ended with {} findings: {}", launch.number(),
-                                  report.findings_size(), launch.epitaph()));
+  context_.server.Log(
+      Level::kInfo, name(),
+      fmt::format("launch {} ended with {} finding{}: {}", launch.number(), report.findings_size(),
+                  report.findings_size() == 1 ? "" : "s", launch.epitaph()));
   for (const Parked& waiter : std::exchange(report_waiters_, {})) waiter.call->Reply(report);
 }
 
