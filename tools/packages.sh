@@ -6,7 +6,8 @@ build_packages=(
   libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libprotobuf-dev libspdlog-dev
   prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc zlib1g-dev
 )
-developer_packages=(ccache libgmock-dev libgtest-dev)
+# What configuring looks for must be there the first time, whichever command that is.
+developer_packages=(ccache libgmock-dev libgtest-dev python3)
 test_packages=(
   chromium chromium-driver python3-selenium
   git iproute2 openmpi-bin openssl
@@ -14,7 +15,7 @@ test_packages=(
 )
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19)  # The last names lines in reports.
 lint_packages=(clang-format-19 clang-tidy-19 flake8 git libhiredis-dev mypy shellcheck)
-bench_packages=(libhiredis-dev python3 redis-server)
+bench_packages=(libhiredis-dev redis-server)
 deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)
 
 # Installs those of the given packages that are missing.

@@ -1,7 +1,7 @@
 # Each test_*.py is one test of ctest's. The fixtures are in ../conftest.py.
 
 # Debian's packages are for Debian's Python, which need not be the first on PATH.
-find_program(VNPU_PYTHON python3 HINTS /usr/bin)
+find_program(VNPU_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/vnpu/v1/*.proto)
 set(stubs ${PROJECT_BINARY_DIR}/python)
