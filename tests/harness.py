@@ -8,7 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("VNPU_BUILD") or ROOT / "build").resolve()
-PATIENCE = 120  # Seconds. Only a hang takes this long, even on a loaded machine.
+# Seconds. Only a hang takes this long, even on a loaded machine. Sanitizers need more.
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 120))
 
 
 def until(condition):

@@ -176,8 +176,8 @@ class GrpcExecuteStream final : public ExecuteStream {
     }
     WriteNext();
     // With nothing to hear about, the next read waits for the next write. gRPC's window update then
-    // travels with that, and not in a packet of its own.
-    if (!untaken_.empty()) Read();
+    // travels with that, and not in a packet of its own. After a failed write there is no next one.
+    if (!untaken_.empty() || attempt.write_failed) Read();
   }
 
   void OnResponse(v1::ExecuteResponse& response) {
