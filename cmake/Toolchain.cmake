@@ -19,9 +19,10 @@ function(vnpu_source_target target)
 endfunction()
 
 # For targets that every instruction passes through. With g++'s generic tuning, clearing one
-# instruction is a `rep stos` that takes longer than decoding it.
+# instruction is a `rep stos` that takes longer than decoding it. And where g++ moves two fields as
+# one vector just after they were stored one by one, the processor stalls.
 function(vnpu_hot_target target)
-  target_compile_options(${target} PRIVATE
+  target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize
     $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mtune=skylake>)
 endfunction()
 

@@ -5,6 +5,7 @@
 #include <boost/container/small_vector.hpp>
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
+#include <cstring>
 
 #include "server/check/access.h"
 
@@ -68,9 +69,16 @@ class Clock {
     return static_cast<int64_t>(ticks[static_cast<int>(lane)]);
   }
   static void Raise(Ticks& ticks, const Ticks& to) {
-    Ticks raised;  // Apart from both, so that the compiler need not fear an overlap.
-    for (int i = 0; i < kLanes; ++i) raised[i] = ticks[i] > to[i] ? ticks[i] : to[i];
-    ticks = raised;
+    using Pair [[gnu::vector_size(16)]] = double;
+#pragma GCC unroll kLanes
+    for (int i = 0; i < kLanes; i += 2) {
+      Pair mine;
+      Pair theirs;
+      std::memcpy(&mine, &ticks[i], sizeof mine);
+      std::memcpy(&theirs, &to[i], sizeof theirs);
+      mine = mine > theirs ? mine : theirs;
+      std::memcpy(&ticks[i], &mine, sizeof mine);
+    }
   }
   static bool Includes(const Others& a, const Others& b);
   // Without the entry of `left_out`.

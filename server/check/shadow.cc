@@ -158,11 +158,15 @@ bool Shadow::TryMoveBoundary(Segments::iterator segment, Range range, const Acce
 
 // A large shadow is not in the processor's cache, and the next tile is likely to be wanted soon.
 void Shadow::LookAhead(Segments::iterator segment) {
-  const auto next = std::next(segment);
-  if (next == segments_.end()) return;
-  HintFor(segment->first) = {next, era_};
-  __builtin_prefetch(&next->second.history.reads);
-  __builtin_prefetch(&next->second.history + 1);
+  Hint& next = segment->second.next;
+  if (next.era != era_) {
+    if (std::next(segment) == segments_.end()) return;
+    next = {std::next(segment), era_};
+  }
+  HintFor(segment->first) = next;
+  __builtin_prefetch(&next.segment->first);
+  __builtin_prefetch(&next.segment->second.history.reads);
+  __builtin_prefetch(&next.segment->second.next);
 }
 
 [[gnu::flatten]] int64_t Shadow::Record(Range range, Mode mode, const Viewpoint& view,

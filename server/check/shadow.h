@@ -60,15 +60,16 @@ class Shadow {
  private:
   static constexpr size_t kFewestHints = 32;
 
-  struct Segment {
-    int64_t begin;
-    History history;
-  };
+  struct Segment;
   using Segments = std::map<int64_t, Segment>;  // By their end; they never overlap.
-
   struct Hint {
     Segments::iterator segment;
     uint64_t era = 0;
+  };
+  struct Segment {
+    int64_t begin;
+    History history;
+    Hint next;  // Spares a walk through the tree.
   };
 
   // Makes `offset` a boundary, and returns the part before it.
