@@ -10,6 +10,7 @@
 
 #include "client/lib/device_link.h"
 #include "client/lib/execute_stream.h"
+#include "client/lib/owners_lock.h"
 #include "client/lib/scalar_windows.h"
 #include "common/codec.h"
 #include "common/text.h"
@@ -66,7 +67,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   const Role& role() const override { return role_; }
 
   void Post(const Instruction& instruction, const Where& where) override {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     Add(instruction, where);
     if (encoder_.bytes() >= full_bytes_ || batch_.sites_size() >= kFullBatchSites) {
       Flush();
@@ -80,7 +81,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   void Call(const Instruction& instruction, Wait wait, const Where& where) override {
     if (!wait.timeout) return Post(instruction, where);
     if (*wait.timeout < Duration::zero()) throw InvalidArgument("a timeout cannot be negative");
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     Add(instruction, where);
     SetDuration(*batch_.mutable_timeout(), *wait.timeout);
     Await(v1::ExecuteRequest::CALL);
@@ -97,7 +98,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
       }
       asked.count = ScalarWindows::SizeFor(element);
     }
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     Add(asked, where);
     v1::ExecuteResponse answer = Await(v1::ExecuteRequest::VALUE);
     windows_.Add(element, std::move(*answer.mutable_window()));
@@ -105,7 +106,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   }
 
   void Fault(FindingKind kind, std::string_view message, const Where& where) override {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     CheckUsable();
     v1::Site& site = *batch_.add_sites();
     FillSite(where, site);
@@ -116,7 +117,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   }
 
   void Finish() override {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (std::exchange(finished_, true)) return;
     batch_.set_finish(true);
     Flush();
@@ -167,7 +168,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   }
 
   bool Tick() override {
-    const std::unique_lock lock(mutex_, std::try_to_lock);
+    const std::unique_lock lock(lock_, std::try_to_lock);
     if (!lock) return !awaiting_ || ++awaited_ticks_ % kIdleTicks != 0 || StaysAfterAll();
     if (encoder_.bytes() > 0 && stream_->has_room()) Flush();
     // A client that has gone quiet must still see its last batches through a broken link.
@@ -185,7 +186,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   std::atomic<bool> awaiting_ = false;
   unsigned awaited_ticks_ = 0;  // The pacer's own.
 
-  std::mutex mutex_;  // Guards all below, which the pacer shares.
+  OwnersLock lock_;  // Guards all below, which the pacer shares.
   std::unique_ptr<ExecuteStream> stream_;
   SiteNumbers sites_;
   Encoder encoder_;

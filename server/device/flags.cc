@@ -117,17 +117,22 @@ bool TryWait(Machine& machine, Core& core, const Work& work) {
   if (name == Pipe::S || pipe.lags_issuer || !pipe.queue.empty()) return false;
 
   pipe.issued = pipe.started = ++core.tick;
-  const Stamp stamp{core.tick, core.number, site, name, true, core.open_waits > 0};
-  AddToRecent(core, *flag, sets, stamp);
+  // Copying a stamp that has only just been made would stall, so each is made in its place.
+  const auto stamp = [tick = core.tick, number = core.number, site, name,
+                      behind = core.open_waits > 0] {
+    return Stamp{tick, number, site, name, true, behind};
+  };
+  AddToRecent(core, *flag, sets, stamp());
   flag->lead = 1 - raised;
   if (sets) {
-    Signal signal{pipe.clock, flag->last_set = stamp};
-    signal.clock.Advance(name, stamp.tick);
-    flag->sets.Push(std::move(signal), machine.signal_room);
+    flag->sets.Push({pipe.clock}, machine.signal_room);
+    flag->sets.back().clock.Advance(name, core.tick);
+    flag->sets.back().origin = stamp();
+    flag->last_set = stamp();
   } else {
     pipe.clock.Acquire(flag->sets.front().clock);
     flag->sets.Pop(machine.signal_room);
-    flag->last_wait = stamp;
+    flag->last_wait = stamp();
   }
   return true;
 }

@@ -22,6 +22,7 @@ class SignalQueue {
   uint64_t size() const { return size_; }
   const Signal& front() const { return runs_.front().signal; }
   const Signal& back() const { return runs_.back().signal; }
+  Signal& back() { return runs_.back().signal; }
 
   void Push(Signal signal, SignalRoom& room) {
     ++size_;
