@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(vnpu VERSION 0.1.0 DESCRIPTION "A shared virtual Ascend NPU" LANGUAGES C CXX)
+project(vnpu VERSION 0.2.0 DESCRIPTION "A shared virtual Ascend NPU" LANGUAGES C CXX)
 
 option(VNPU_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(VNPU_WERROR "Treat warnings in vnpu's own source as errors" OFF)

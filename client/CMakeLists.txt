@@ -1,4 +1,5 @@
 add_subdirectory(lib)
+add_subdirectory(embed)
 add_subdirectory(ascendc)
 add_subdirectory(cc)
 add_subdirectory(script)

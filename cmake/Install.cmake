@@ -25,7 +25,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
 set(libraries)
 vnpu_collect_libraries(vnpu_testing libraries)
 install(TARGETS ${libraries} EXPORT vnpu ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
-install(DIRECTORY common/include/ client/lib/include/ client/testing/include/ server/embed/include/
+install(DIRECTORY common/include/ client/lib/include/ client/testing/include/ client/embed/include/
         DESTINATION include)
 # In a folder of their own, so that they never stand in for a real toolkit's headers.
 install(TARGETS vnpu_ascendc EXPORT vnpu LIBRARY DESTINATION lib

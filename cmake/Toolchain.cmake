@@ -26,10 +26,17 @@ function(vnpu_hot_target target)
     $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mtune=skylake>)
 endfunction()
 
-# vnpu_library(NAME SOURCES...) defines the static library vnpu_NAME, also known as vnpu::NAME.
+# vnpu_library(NAME [FOLDER...]) defines the static library vnpu_NAME, also known as vnpu::NAME,
+# from the .cc files directly in the given folders, or else in the calling one.
 # The calling folder's include/, if it has one, holds its public headers.
 function(vnpu_library name)
-  add_library(vnpu_${name} STATIC ${ARGN})
+  set(patterns ${ARGN})
+  if(NOT patterns)
+    set(patterns ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
+  list(TRANSFORM patterns APPEND /*.cc)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(vnpu_${name} STATIC ${sources})
   add_library(vnpu::${name} ALIAS vnpu_${name})
   set_target_properties(vnpu_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(vnpu_${name} PUBLIC cxx_std_20)

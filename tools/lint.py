@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import layers
 import tidy
 from tidy import ROOT
 
@@ -51,6 +52,7 @@ def main() -> int:
         "flake8": run([sys.executable, "-m", "flake8"], python),
         "mypy": run([sys.executable, "-m", "mypy", "--no-error-summary"], typed),
         "shellcheck": run(["shellcheck", "--external-sources"], shell),
+        "layers": layers.check(ROOT),
         "clang-tidy": tidy.check(cpp),
     }
     failed = [tool for tool in passed if not passed[tool]]

@@ -1,30 +1,6 @@
 # The one shared library that compiled kernels link. It holds the client and the embedded server.
-add_library(vnpu_ascendc SHARED
-  headers.cc
-  host/acl.cc
-  host/address_space.cc
-  host/launch.cc
-  host/platform.cc
-  host/probe.cc
-  host/session.cc
-  host/settings.cc
-  host/source_line.cc
-  host/verdict.cc
-  kernel/copy.cc
-  kernel/core_view.cc
-  kernel/cpu_timer.cc
-  kernel/cross_core.cc
-  kernel/debug.cc
-  kernel/element.cc
-  kernel/host_view.cc
-  kernel/kernel_core.cc
-  kernel/pipe.cc
-  kernel/sync.cc
-  kernel/system.cc
-  kernel/thread_stack.cc
-  kernel/traps.cc
-  kernel/vector.cc
-  kernel/vector_call.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(vnpu_ascendc SHARED ${sources})
 add_library(vnpu::ascendc ALIAS vnpu_ascendc)
 vnpu_source_target(vnpu_ascendc)
 target_include_directories(vnpu_ascendc PUBLIC

@@ -1,6 +1,2 @@
-vnpu_library(cc
-  arguments.cc
-  driver.cc
-  rewriter.cc
-  tokens.cc)
+vnpu_library(cc)
 target_link_libraries(vnpu_cc PRIVATE vnpu::common fmt::fmt)

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 
-#include "common/chip.h"
-#include "common/names.h"
+#include "common/isa/chip.h"
+#include "common/isa/names.h"
 #include "vnpu/error.h"
 
 namespace vnpu::cc {

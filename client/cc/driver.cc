@@ -22,7 +22,7 @@
 #include "client/cc/arguments.h"
 #include "client/cc/rewriter.h"
 #include "client/cc/tokens.h"
-#include "common/text.h"
+#include "common/base/text.h"
 #include "vnpu/error.h"
 
 namespace vnpu {

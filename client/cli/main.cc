@@ -11,10 +11,10 @@
 
 #include "client/cc/driver.h"
 #include "client/cli/commands.h"
-#include "common/chip.h"
-#include "common/duration.h"
-#include "common/names.h"
-#include "common/text.h"
+#include "common/base/duration.h"
+#include "common/base/text.h"
+#include "common/isa/chip.h"
+#include "common/isa/names.h"
 
 namespace vnpu::cli {
 namespace {

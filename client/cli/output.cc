@@ -11,7 +11,7 @@
 #include "client/lib/exit_status.h"
 #include "client/lib/report_file.h"
 #include "client/lib/terminal.h"
-#include "common/text.h"
+#include "common/base/text.h"
 #include "vnpu/error.h"
 
 namespace vnpu::cli {

@@ -6,11 +6,12 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "server/analysis/redundancy/checks.h"
+#include "server/analysis/view/rendering.h"
 #include "server/check/allow.h"
 #include "server/record/file.h"
-#include "server/view/rendering.h"
 #include "vnpu/v1/report.pb.h"
 
 namespace vnpu::cli {
@@ -31,7 +32,8 @@ int Replay(const ReplayCommand& command) {
                                       .checks = command.launch.checks,
                                       .schedule = command.launch.schedule,
                                       .seed = command.launch.seed,
-                                      .limits = command.limits};
+                                      .limits = command.limits,
+                                      .redundancy_checks = analysis::RedundancyChecks()};
   Report report;
   try {
     report = Report(record::Replay(recording, options).Finish());

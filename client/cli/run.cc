@@ -8,7 +8,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
-#include "common/text.h"
+#include "common/base/text.h"
 #include "vnpu/embed.h"
 
 namespace vnpu::cli {

@@ -12,7 +12,7 @@
 #include "client/cli/metrics.h"
 #include "client/cli/output.h"
 #include "client/lib/terminal.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace vnpu::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "client/cli/output.h"
 #include "client/lib/inspect.h"
 #include "client/lib/terminal.h"
-#include "common/text.h"
+#include "common/base/text.h"
 #include "common/wire/json.h"
 
 namespace vnpu::cli {

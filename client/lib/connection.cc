@@ -2,7 +2,7 @@
 
 #include "client/lib/device_link.h"
 #include "client/lib/inspect.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace vnpu {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "client/lib/issuer.h"
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "vnpu/error.h"
 
 namespace vnpu {

@@ -7,9 +7,9 @@
 #include <cstring>
 
 #include "client/lib/device_link.h"
-#include "common/chip.h"
-#include "common/names.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/isa/chip.h"
+#include "common/isa/names.h"
 #include "common/wire/readable.h"
 
 namespace vnpu {

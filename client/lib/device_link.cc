@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "client/lib/exports.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace vnpu {
 namespace {

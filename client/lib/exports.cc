@@ -5,8 +5,8 @@
 #include <exception>
 #include <vector>
 
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 #include "vnpu/v1/npu.pb.h"
 
 namespace vnpu {

@@ -9,9 +9,9 @@
 #include <string_view>
 
 #include "client/lib/environment.h"
-#include "common/duration.h"
-#include "common/names.h"
-#include "common/text.h"
+#include "common/base/duration.h"
+#include "common/base/text.h"
+#include "common/isa/names.h"
 #include "vnpu/error.h"
 
 namespace vnpu {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "client/lib/environment.h"
-#include "common/file.h"
+#include "common/base/file.h"
 #include "vnpu/error.h"
 
 namespace vnpu {

@@ -12,8 +12,8 @@
 #include "client/lib/execute_stream.h"
 #include "client/lib/owners_lock.h"
 #include "client/lib/scalar_windows.h"
-#include "common/codec.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/isa/codec.h"
 
 namespace vnpu {
 namespace {

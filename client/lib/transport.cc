@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 #include "vnpu/v1/npu.pb.h"
 
 namespace vnpu {

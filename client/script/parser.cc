@@ -11,8 +11,8 @@
 #include "client/script/lines.h"
 #include "client/script/section_builder.h"
 #include "client/script/words.h"
-#include "common/chip.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/isa/chip.h"
 
 namespace vnpu::script {
 namespace {

@@ -9,7 +9,7 @@
 #include "client/script/digest.h"
 #include "client/script/interpreter.h"
 #include "client/script/roster.h"
-#include "common/chip.h"
+#include "common/isa/chip.h"
 
 namespace vnpu::script {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 
 namespace vnpu::script {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client/script/script.h"
-#include "common/chip.h"
+#include "common/isa/chip.h"
 
 namespace vnpu::script {
 

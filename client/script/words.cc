@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "vnpu/error.h"
 
 namespace vnpu::script {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 
 namespace vnpu::script {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "vnpu/error.h"
 #include "vnpu/number.h"
 #include "vnpu/v1/instruction.pb.h"

@@ -3,7 +3,7 @@
 #include <limits>
 #include <set>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "common/wire/report.h"
 #include "vnpu/v1/report.pb.h"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "vnpu/v1/report.pb.h"
 
 namespace vnpu {

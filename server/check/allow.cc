@@ -6,7 +6,7 @@
 #include <charconv>
 #include <filesystem>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "vnpu/error.h"
 
 namespace vnpu::check {

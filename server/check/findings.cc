@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "vnpu/v1/report.pb.h"
 
 namespace vnpu::check {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "common/chip.h"
+#include "common/isa/chip.h"
 #include "server/check/access.h"
 #include "server/check/allow.h"
 #include "server/check/sites.h"

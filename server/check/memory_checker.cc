@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 
 namespace vnpu::check {
 namespace {

@@ -6,7 +6,7 @@
 #include <bit>
 #include <optional>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 
 namespace vnpu::check {
 namespace {

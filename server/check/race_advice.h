@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "common/chip.h"
+#include "common/isa/chip.h"
 #include "server/check/access.h"
 #include "server/check/findings.h"
 #include "server/check/sites.h"

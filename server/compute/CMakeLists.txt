@@ -1,17 +1,4 @@
-vnpu_library(compute
-  compute.cc
-  convert.cc
-  copy.cc
-  elements.cc
-  elementwise.cc
-  family.cc
-  gather.cc
-  kernels.cc
-  layout.cc
-  rearrange.cc
-  reduce.cc
-  select.cc
-  vector.cc)
+vnpu_library(compute)
 target_link_libraries(vnpu_compute PUBLIC vnpu::common PRIVATE fmt::fmt)
 # No fused multiply-add, so that every CPU rounds alike. The other two let loops vectorise.
 target_compile_options(vnpu_compute PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)

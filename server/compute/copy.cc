@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "common/chip.h"
-#include "common/names.h"
+#include "common/isa/chip.h"
+#include "common/isa/names.h"
 #include "server/compute/kernels.h"
 #include "server/compute/operands.h"
 

@@ -1,6 +1,6 @@
 #include "server/compute/family.h"
 
-#include "common/names.h"
+#include "common/isa/names.h"
 
 namespace vnpu::compute {
 namespace {

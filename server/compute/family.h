@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/chip.h"
+#include "common/isa/chip.h"
 #include "server/compute/compute.h"
 #include "server/compute/kernels.h"
 #include "server/compute/layout.h"

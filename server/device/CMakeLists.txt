@@ -1,23 +1,3 @@
-vnpu_library(device
-  autosync.cc
-  counters.cc
-  data.cc
-  device.cc
-  expect.cc
-  explain.cc
-  feed.cc
-  flags.cc
-  global_memory.cc
-  hangs.cc
-  launch.cc
-  launch_clients.cc
-  launch_config.cc
-  launch_state.cc
-  legality.cc
-  machine.cc
-  near_misses.cc
-  pipeline.cc
-  scheduler.cc
-  slots.cc)
+vnpu_library(device state exec diagnose .)
 target_link_libraries(vnpu_device PUBLIC vnpu_check vnpu_compute vnpu_wire PRIVATE fmt::fmt)
 vnpu_hot_target(vnpu_device)

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "server/device/expect.h"
 #include "server/device/launch.h"
 
@@ -22,22 +22,6 @@ int CoresOf(const v1::DeviceSpec& spec, const Limits& limits) {
 }
 
 }  // namespace
-
-check::Site SiteOf(const v1::Site& site) {
-  return {Printable(site.file(), 1024), site.line(), Printable(site.text(), 400), site.library(),
-          PrintableLines(site.note(), 2048)};
-}
-
-std::span<std::byte> BytesOf(const Storage& allocation, int64_t offset, int64_t size,
-                             int64_t count) {
-  const int64_t room = offset < 0 ? -1 : allocation.size() - offset;
-  if (size < 0 || count < 0 || room < 0 || (size > 0 && count > room / size)) {
-    throw InvalidArgument(fmt::format(
-        "offset {} and size {}{} reach outside {}, which has {} bytes", offset,
-        count == 1 ? "" : fmt::format("{} x ", count), size, allocation.name, allocation.size()));
-  }
-  return allocation.bytes.subspan(offset, size * count);
-}
 
 Device::Device(const v1::DeviceSpec& spec, const Limits& limits,
                std::atomic<int64_t>& server_gm_bytes)

@@ -6,9 +6,10 @@
 #include <span>
 #include <string>
 
-#include "server/device/global_memory.h"
-#include "server/device/io.h"
-#include "server/device/limits.h"
+#include "server/device/requests.h"
+#include "server/device/state/global_memory.h"
+#include "server/device/state/io.h"
+#include "server/device/state/limits.h"
 #include "vnpu/detail/instruction.h"
 #include "vnpu/v1/npu.pb.h"
 
@@ -77,12 +78,5 @@ class Device {
   Outbox outbox_;
   std::unique_ptr<Launch> launch_;
 };
-
-// Cuts its texts to a sensible length and makes them printable.
-check::Site SiteOf(const v1::Site& site);
-
-// `count` times `size` bytes of an allocation. Throws InvalidArgument unless it has them all.
-std::span<std::byte> BytesOf(const Storage& allocation, int64_t offset, int64_t size,
-                             int64_t count = 1);
 
 }  // namespace vnpu::device

@@ -6,10 +6,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "common/wire/readable.h"
 #include "server/check/allow.h"
-#include "server/device/device.h"
+#include "server/device/requests.h"
+#include "vnpu/error.h"
 #include "vnpu/number.h"
 #include "vnpu/v1/npu.pb.h"
 

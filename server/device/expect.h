@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/device/global_memory.h"
+#include "server/device/state/global_memory.h"
 
 namespace vnpu::v1 {
 class ExpectMemoryRequest;

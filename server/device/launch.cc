@@ -5,15 +5,15 @@
 
 #include <algorithm>
 
-#include "common/names.h"
-#include "server/device/counters.h"
-#include "server/device/data.h"
-#include "server/device/feed.h"
-#include "server/device/flags.h"
-#include "server/device/hangs.h"
-#include "server/device/near_misses.h"
-#include "server/device/pipeline.h"
-#include "server/device/slots.h"
+#include "common/isa/names.h"
+#include "server/device/diagnose/hangs.h"
+#include "server/device/diagnose/near_misses.h"
+#include "server/device/exec/counters.h"
+#include "server/device/exec/data.h"
+#include "server/device/exec/feed.h"
+#include "server/device/exec/flags.h"
+#include "server/device/exec/pipeline.h"
+#include "server/device/exec/slots.h"
 #include "vnpu/v1/report.pb.h"
 
 namespace vnpu::device {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "server/check/wait_graph.h"
-#include "server/device/explain.h"
-#include "server/device/machine.h"
-#include "server/device/scheduler.h"
+#include "server/device/diagnose/explain.h"
+#include "server/device/exec/scheduler.h"
+#include "server/device/state/machine.h"
 
 namespace vnpu::v1 {
 class DeviceState;

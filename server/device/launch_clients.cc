@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "server/device/data.h"
-#include "server/device/feed.h"
+#include "server/device/exec/data.h"
+#include "server/device/exec/feed.h"
+#include "server/device/exec/pipeline.h"
+#include "server/device/exec/slots.h"
 #include "server/device/launch.h"
-#include "server/device/pipeline.h"
-#include "server/device/slots.h"
 
 namespace vnpu::device {
 namespace {

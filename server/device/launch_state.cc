@@ -1,5 +1,5 @@
 // A launch as `vnpu status` shows it.
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "server/device/launch.h"
 #include "vnpu/v1/device.pb.h"
 

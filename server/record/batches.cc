@@ -1,6 +1,6 @@
 #include "server/record/batches.h"
 
-#include "common/codec.h"
+#include "common/isa/codec.h"
 
 namespace vnpu::record {
 

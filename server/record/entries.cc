@@ -1,7 +1,7 @@
 #include "server/record/entries.h"
 
-#include "common/codec.h"
-#include "common/names.h"
+#include "common/isa/codec.h"
+#include "common/isa/names.h"
 #include "common/wire/readable.h"
 #include "common/wire/report.h"
 

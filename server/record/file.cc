@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "vnpu/error.h"
 #include "vnpu/v1/recording.pb.h"
 

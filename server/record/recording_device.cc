@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "common/codec.h"
+#include "common/isa/codec.h"
 #include "server/device/launch.h"
-#include "server/record/redundancy.h"
+#include "server/record/entries.h"
+#include "server/record/scalar_order.h"
 #include "server/record/tape.h"
 
 namespace vnpu::record {
@@ -26,13 +27,14 @@ void CopyRequest(const Request& request, Request& copy) {
 
 RecordingDevice::RecordingDevice(const v1::DeviceSpec& spec, const Limits& limits,
                                  std::atomic<int64_t>& server_gm_bytes,
-                                 std::atomic<int64_t>& server_recording_bytes)
+                                 std::atomic<int64_t>& server_recording_bytes,
+                                 MakeLaunchCheck redundancy_checks)
     : Device(spec, limits, server_gm_bytes),
       spec_(spec),
       limits_(limits),
       server_gm_bytes_(server_gm_bytes),
       server_recording_bytes_(server_recording_bytes),
-      sync_lines_(std::make_unique<SyncLines>()) {
+      fresh_checks_(std::move(redundancy_checks)) {
   if (spec.record()) RecordIfUnused();
 }
 
@@ -139,10 +141,9 @@ void RecordingDevice::CheckLaunch(const v1::LaunchSpec& spec) const {
 v1::StartLaunchResponse RecordingDevice::StartLaunch(const v1::LaunchSpec& spec) {
   CheckLaunch(spec);
   Abort("another launch was started");
-  std::unique_ptr<RedundancyCheck> check;
+  std::unique_ptr<LaunchCheck> check;
   if (Device::CheckLaunch(spec).check_redundant) {
-    check = std::make_unique<RedundancyCheck>(static_cast<Device&>(*this), limits_,
-                                              server_gm_bytes_, *sync_lines_);
+    check = make_check_(*this, limits_, server_gm_bytes_);
   }
   v1::StartLaunchResponse response = Device::StartLaunch(spec);
   is_unused_ = false;
@@ -168,7 +169,7 @@ void RecordingDevice::Reset(const std::string& why) {
     check_->GiveUp(why, *launch());
     EndCheck();
   }
-  *sync_lines_ = {};
+  make_check_ = fresh_checks_;
   Take([&] { Device::Reset(why); }, [](Entry& entry) { entry.mutable_reset(); });
 }
 

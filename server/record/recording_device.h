@@ -6,6 +6,7 @@
 #include <string>
 
 #include "server/device/device.h"
+#include "server/record/launch_check.h"
 
 namespace vnpu::v1 {
 class Recording;
@@ -14,9 +15,7 @@ class Recording_Entry;  // NOLINT(readability-identifier-naming): protoc named i
 
 namespace vnpu::record {
 
-class RedundancyCheck;
 class ScalarOrderNotes;
-class SyncLines;
 class Tape;
 
 // One step of a replay may copy all of GM, so it waits for a slice that is meant for long work.
@@ -29,7 +28,7 @@ class RecordingDevice : private device::Device {
   // `server_recording_bytes` counts the recordings of all devices.
   RecordingDevice(const v1::DeviceSpec& spec, const Limits& limits,
                   std::atomic<int64_t>& server_gm_bytes,
-                  std::atomic<int64_t>& server_recording_bytes);
+                  std::atomic<int64_t>& server_recording_bytes, MakeLaunchCheck redundancy_checks);
   ~RecordingDevice();
 
   // As if its spec had said `record`, unless it is too late for that.
@@ -99,10 +98,11 @@ class RecordingDevice : private device::Device {
   bool has_work_ = false;
   std::map<device::ClientId, device::Ticket> clients_;
   std::unique_ptr<ScalarOrderNotes> scalar_order_;
-  std::unique_ptr<RedundancyCheck> check_;
+  std::unique_ptr<LaunchCheck> check_;
   std::unique_ptr<v1::Report> checked_report_;
 
-  std::unique_ptr<SyncLines> sync_lines_;
+  const MakeLaunchCheck fresh_checks_;
+  MakeLaunchCheck make_check_ = fresh_checks_;
 };
 
 }  // namespace vnpu::record

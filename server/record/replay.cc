@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "common/names.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/isa/names.h"
 #include "common/wire/report.h"
 #include "server/device/launch.h"
 #include "server/record/launch_player.h"
-#include "server/record/redundancy.h"
 
 namespace vnpu::record {
 namespace {
@@ -87,7 +86,7 @@ class Pass {
     next_ += entries.size() + 2;
     v1::LaunchSpec spec = Amended(entries.spec(), setup_.options);
     if (!is_rehearsal_ && device_.CheckLaunch(spec).check_redundant) {
-      check_.emplace(device_, setup_.options.limits, gm_bytes_, lines_);
+      check_ = make_check_(device_, setup_.options.limits, gm_bytes_);
     }
     player_.emplace(
         entries, device_,
@@ -120,14 +119,14 @@ class Pass {
   std::atomic<int64_t> own_gm_bytes_ = 0;
   std::atomic<int64_t>& gm_bytes_;
   device::Device device_;
-  SyncLines lines_;
+  MakeLaunchCheck make_check_ = setup_.options.redundancy_checks;
   int next_ = 0;
   v1::Report report_;
 
   // Of the current launch.
   std::optional<LaunchEntries> entries_;
   std::optional<LaunchPlayer> player_;
-  std::optional<RedundancyCheck> check_;
+  std::unique_ptr<LaunchCheck> check_;
 };
 
 }  // namespace

@@ -8,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "server/device/limits.h"
+#include "server/device/state/limits.h"
+#include "server/record/launch_check.h"
 
 namespace vnpu::v1 {
 class Recording;
@@ -45,6 +46,8 @@ struct ReplayOptions {
   Limits limits;
   // Counts its GM with that of a server's devices. Null: it is on its own.
   std::atomic<int64_t>* server_gm_bytes = nullptr;
+  // For launches with the check "redundant".
+  MakeLaunchCheck redundancy_checks;
 };
 
 // Replays what the recording holds when this is made; it may grow meanwhile.

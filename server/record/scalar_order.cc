@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/device/machine.h"
+#include "server/device/state/machine.h"
 
 namespace vnpu::record {
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "server/device/scalar_gate.h"
+#include "server/device/state/scalar_gate.h"
 #include "server/record/entries.h"
 
 namespace vnpu::record {

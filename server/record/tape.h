@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "server/device/limits.h"
+#include "server/device/state/limits.h"
 #include "vnpu/v1/recording.pb.h"
 
 namespace vnpu::record {

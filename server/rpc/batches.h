@@ -1,8 +1,8 @@
 // From the requests that carry instructions to the device's inputs.
 #pragma once
 
-#include "common/codec.h"
-#include "server/device/io.h"
+#include "common/isa/codec.h"
+#include "server/device/state/io.h"
 #include "server/rpc/call.h"
 #include "server/rpc/executor.h"
 #include "vnpu/detail/instruction.h"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "server/rpc/methods.h"
 #include "vnpu/error.h"
 #include "vnpu/v1/npu.pb.h"

@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <random>
 
-#include "common/text.h"
+#include "common/base/text.h"
+#include "server/analysis/redundancy/checks.h"
 
 namespace vnpu::rpc {
 
@@ -23,7 +24,8 @@ DeviceContext::DeviceContext(ServerContext& server_context, std::string device_n
                              const v1::DeviceSpec& spec)
     : server(server_context),
       name(std::move(device_name)),
-      device(spec, server.options.limits, server.stats.gm_bytes, server.stats.recording_bytes),
+      device(spec, server.options.limits, server.stats.gm_bytes, server.stats.recording_bytes,
+             analysis::RedundancyChecks()),
       token_prefix_(fmt::format("{}/{}.", name, RandomName())) {}
 
 std::string DeviceContext::WhyFull() const {

@@ -4,7 +4,7 @@
 
 #include <latch>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace vnpu::rpc {
 namespace {

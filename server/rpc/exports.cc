@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "server/analysis/redundancy/checks.h"
+#include "server/analysis/view/rendering.h"
 #include "server/record/file.h"
-#include "server/view/rendering.h"
 
 namespace vnpu::rpc {
 namespace {
@@ -29,7 +30,8 @@ Exports::Job Exports::JobFor(v1::ExportRequest::Format format) const {
   const auto rendering = std::make_shared<view::Rendering>(
       recording,
       record::ReplayOptions{.limits = context_.server.options.limits,
-                            .server_gm_bytes = &context_.server.stats.gm_bytes},
+                            .server_gm_bytes = &context_.server.stats.gm_bytes,
+                            .redundancy_checks = analysis::RedundancyChecks()},
       format == v1::ExportRequest::HTML ? view::Format::kPage : view::Format::kTrace);
   return [rendering](int64_t budget) {
     return rendering->Step(budget) ? std::nullopt : std::optional(rendering->Finish());

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "common/file.h"
+#include "common/base/file.h"
 #include "server/rpc/grpc_calls.h"
 
 namespace vnpu::rpc {

@@ -7,7 +7,7 @@
 #include <limits>
 #include <utility>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace vnpu::rpc {
 namespace {

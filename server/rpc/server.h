@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "server/device/limits.h"
+#include "server/device/state/limits.h"
 
 namespace grpc {
 class Channel;

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/codec.h"
+#include "common/isa/codec.h"
 #include "server/rpc/context.h"
 
 namespace vnpu::rpc {

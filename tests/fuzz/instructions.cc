@@ -4,8 +4,8 @@
 #include <set>
 #include <vector>
 
-#include "common/codec.h"
-#include "common/names.h"
+#include "common/isa/codec.h"
+#include "common/isa/names.h"
 #include "server/device/device.h"
 #include "server/device/launch.h"
 #include "tests/fuzz/choices.h"

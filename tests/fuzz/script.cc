@@ -3,7 +3,7 @@
 
 #include "client/script/interpreter.h"
 #include "client/script/parser.h"
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace vnpu::fuzz {

@@ -5,11 +5,11 @@
 #include <cstring>
 #include <random>
 
-#include "common/chip.h"
-#include "common/codec.h"
-#include "common/duration.h"
-#include "common/names.h"
-#include "common/text.h"
+#include "common/base/duration.h"
+#include "common/base/text.h"
+#include "common/isa/chip.h"
+#include "common/isa/codec.h"
+#include "common/isa/names.h"
 #include "common/wire/report.h"
 #include "vnpu/error.h"
 #include "vnpu/number.h"

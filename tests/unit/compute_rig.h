@@ -9,7 +9,7 @@
 #include <optional>
 #include <random>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "server/compute/compute.h"
 #include "server/compute/kernels.h"
 #include "tests/unit/vector_reference.h"

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "common/duration.h"
+#include "common/base/duration.h"
 #include "vnpu/error.h"
 
 namespace vnpu {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <sstream>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "tests/unit/model/generator.h"
 #include "tests/unit/model/heap.h"
 #include "tests/unit/model/reference.h"

@@ -7,7 +7,7 @@
 #include "client/script/parser.h"
 #include "client/script/player.h"
 #include "client/script/roster.h"
-#include "common/names.h"
+#include "common/isa/names.h"
 
 namespace vnpu::script {
 namespace {

@@ -9,7 +9,7 @@
 #include "client/ascendc/host/verdict.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "client/ascendc/kernel/thread_stack.h"
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "vnpu/ascendc/cpu_debug.h"
 #include "vnpu/ascendc/system.h"
 #include "vnpu/ascendc/tiling.h"

@@ -1,7 +1,7 @@
 // The program's settings: from the environment, or else from how it was compiled.
 #pragma once
 
-#include "common/chip.h"
+#include "common/isa/chip.h"
 #include "vnpu/options.h"
 
 namespace vnpu::ascendc {

@@ -12,7 +12,7 @@
 
 #include "client/lib/report_file.h"
 #include "client/lib/terminal.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace vnpu::ascendc {
 namespace {

@@ -14,7 +14,7 @@
 #include "client/ascendc/host/verdict.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "vnpu/number.h"
 
 namespace vnpu::ascendc {

@@ -1,29 +1,28 @@
 // One core of a running kernel: its thread's link to the server, and its registers.
 #pragma once
 
+#include <any>
 #include <csetjmp>
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <typeindex>
 #include <vector>
 
 #include "client/ascendc/host/probe.h"
 #include "client/ascendc/kernel/core_view.h"
 #include "client/ascendc/kernel/host_view.h"
+#include "client/ascendc/kernel/registers.h"
 #include "client/ascendc/kernel/thread_stack.h"
 #include "client/lib/issuer.h"
-#include "common/chip.h"
+#include "common/isa/chip.h"
 #include "vnpu/ascendc/element.h"
 #include "vnpu/ascendc/runtime.h"
-#include "vnpu/ascendc/vector_state.h"
 #include "vnpu/device.h"
-
-namespace AscendC {
-class TPipe;
-}
 
 namespace vnpu::ascendc {
 
@@ -35,28 +34,6 @@ struct LaunchContext {
   bool several_ranks;
   const Device& device;
   HostView& host_view;
-};
-
-// One bit for each id of an event.
-struct EventIds {
-  uint8_t taken = 0;
-  uint8_t handed_out = 0;  // At any time, so the kernel did not choose it by hand.
-  uint8_t raised = 0;      // Set, and not yet waited for, in program order.
-};
-
-// What the vendor's library keeps in a core's registers and globals.
-struct Registers {
-  VectorState vector;
-  Atomic atomic = Atomic::kNone;
-  DataType atomic_type = DataType::kFloat;
-  std::optional<uint64_t> pad_bits;
-  EventIds event_ids[1 << 7];  // By Event.
-  uint32_t mutexes_taken = 0;
-  AscendC::TPipe* pipe = nullptr;
-  int live_pipes = 0;
-  uint8_t* system_workspace = nullptr;
-
-  EventIds& IdsOf(Event event) { return event_ids[static_cast<int>(event)]; }
 };
 
 // A stopped core leaves its kernel by a jump rather than an exception: kernels have destructors
@@ -105,6 +82,13 @@ class KernelCore {
   int per_block() const { return per_block_; }
   int view() const { return view_.number(); }
 
+  // This core's one T, value-initialised at its first use in a launch.
+  template <typename T>
+  T& State() {
+    std::any& state = states_[typeid(T)];
+    return state.has_value() ? *std::any_cast<T>(&state) : state.emplace<T>();
+  }
+
   Registers registers;
   std::vector<const DeferredRead*> deferred_reads;
   std::string unfinished_line;  // Of printf's output.
@@ -130,6 +114,7 @@ class KernelCore {
   std::string fault_message_;
   SignalStack signal_stack_;
   CoreView view_;
+  std::map<std::type_index, std::any> states_;
   Line last_line_;
   std::exception_ptr stop_reason_;
   sigjmp_buf stop_;

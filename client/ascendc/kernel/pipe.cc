@@ -8,7 +8,7 @@
 #include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
-#include "common/names.h"
+#include "common/isa/names.h"
 #include "vnpu/ascendc/cross_core.h"
 #include "vnpu/ascendc/system.h"
 

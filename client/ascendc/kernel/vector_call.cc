@@ -7,8 +7,8 @@
 
 #include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/kernel_core.h"
-#include "common/chip.h"
-#include "common/names.h"
+#include "common/isa/chip.h"
+#include "common/isa/names.h"
 #include "vnpu/ascendc/vector_state.h"
 
 namespace vnpu::ascendc {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <utility>
 
-#include "common/names.h"
+#include "common/isa/names.h"
 
 namespace vnpu::test {
 namespace {

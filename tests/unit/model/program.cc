@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "common/describe.h"
-#include "common/names.h"
+#include "common/isa/describe.h"
+#include "common/isa/names.h"
 
 namespace vnpu::test {
 namespace {

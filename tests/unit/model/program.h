@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/chip.h"
+#include "common/isa/chip.h"
 #include "vnpu/detail/instruction.h"
 
 namespace vnpu::test {

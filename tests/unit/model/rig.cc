@@ -4,8 +4,8 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "common/codec.h"
-#include "common/names.h"
+#include "common/isa/codec.h"
+#include "common/isa/names.h"
 #include "common/wire/report.h"
 #include "server/device/device.h"
 #include "server/device/launch.h"

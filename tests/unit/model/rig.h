@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "server/device/io.h"
+#include "server/device/state/io.h"
 #include "tests/unit/model/program.h"
 
 namespace vnpu::test {

@@ -1,0 +1,73 @@
+#include "common/isa/names.h"
+
+namespace vnpu {
+
+template <>
+std::span<const Named<VectorOp>> Names() {
+  using enum VectorOp;
+  static constexpr Named<VectorOp> kNames[] = {
+      {kAdd, "Add"},
+      {kSub, "Sub"},
+      {kMul, "Mul"},
+      {kDiv, "Div"},
+      {kMax, "Max"},
+      {kMin, "Min"},
+      {kAdds, "Adds"},
+      {kMuls, "Muls"},
+      {kMaxs, "Maxs"},
+      {kMins, "Mins"},
+      {kDuplicate, "Duplicate"},
+      {kCreateVecIndex, "CreateVecIndex"},
+      {kCopy, "Copy"},
+      {kAbs, "Abs"},
+      {kRelu, "Relu"},
+      {kExp, "Exp"},
+      {kLn, "Ln"},
+      {kSqrt, "Sqrt"},
+      {kRsqrt, "Rsqrt"},
+      {kReciprocal, "Reciprocal"},
+      {kNot, "Not"},
+      {kLeakyRelu, "LeakyRelu"},
+      {kAxpy, "Axpy"},
+      {kShiftLeft, "ShiftLeft"},
+      {kShiftRight, "ShiftRight"},
+      {kShiftRightRounded, "ShiftRightRounded"},
+      {kAnd, "And"},
+      {kOr, "Or"},
+      {kAddRelu, "AddRelu"},
+      {kSubRelu, "SubRelu"},
+      {kMulAddDst, "MulAddDst"},
+      {kFusedMulAdd, "FusedMulAdd"},
+      {kMulAddRelu, "MulAddRelu"},
+      {kCast, "Cast"},
+      {kCastDequant, "CastDequant"},
+      {kAddDeqRelu, "AddDeqRelu"},
+      {kAddReluCast, "AddReluCast"},
+      {kSubReluCast, "SubReluCast"},
+      {kMulCast, "MulCast"},
+      {kReduceSum, "ReduceSum"},
+      {kReduceMax, "ReduceMax"},
+      {kReduceMin, "ReduceMin"},
+      {kWholeReduceSum, "WholeReduceSum"},
+      {kWholeReduceMax, "WholeReduceMax"},
+      {kWholeReduceMin, "WholeReduceMin"},
+      {kBlockReduceSum, "BlockReduceSum"},
+      {kBlockReduceMax, "BlockReduceMax"},
+      {kBlockReduceMin, "BlockReduceMin"},
+      {kPairReduceSum, "PairReduceSum"},
+      {kCompare, "Compare"},
+      {kCompares, "Compares"},
+      {kSelect, "Select"},
+      {kBrcb, "Brcb"},
+      {kTranspose, "Transpose"},
+      {kGather, "Gather"},
+      {kGatherb, "Gatherb"},
+      {kGatherMask, "GatherMask"},
+      {kGetCmpMask, "GetCmpMask"},
+      {kSetCmpMask, "SetCmpMask"},
+      {kReadRegister, "ReadRegister"},
+  };
+  return kNames;
+}
+
+}  // namespace vnpu

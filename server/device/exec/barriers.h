@@ -1,0 +1,47 @@
+// PipeBarrier, and the barrier that the cross-core calls begin with.
+#pragma once
+
+#include "server/device/state/core.h"
+
+namespace vnpu::device {
+
+// Whether the barrier of `work` covers all pipes of its core, rather than only its own.
+inline bool CoversAllPipes(const Work& work) {
+  return work.instruction.kind == Kind::kBarrier ? work.instruction.pipe == Pipe::ALL
+                                                 : work.stamp.in_program_order;
+}
+
+// Whether the pipes that `work`, next on its own pipe, covers have nothing left to do.
+inline bool BarrierIsClear(const Core& core, const Work& work) {
+  const PipeState& own = core[work.pipe()];
+  if (!own.running.empty() || own.held_sets != 0) return false;
+  if (!CoversAllPipes(work)) return true;
+#pragma GCC unroll 7
+  for (const Pipe pipe : kPipes) {
+    if (pipe != work.pipe() && (!core[pipe].idle() || core[pipe].held_sets != 0)) return false;
+  }
+  return true;
+}
+
+// All that is complete once that barrier has passed.
+inline Clock BehindBarrier(const Core& core, const Work& work) {
+  Clock clock = core.Drained(work.pipe());
+  if (!CoversAllPipes(work)) return clock;
+#pragma GCC unroll 7
+  for (const Pipe pipe : kPipes) {
+    // Who knows a pipe's last work to be complete knows all that the pipe did.
+    if (core[pipe].started <= clock.Own(pipe)) continue;
+    clock.Acquire(core[pipe].clock);
+    clock.Advance(pipe, core[pipe].started);
+  }
+  return clock;
+}
+
+inline bool TryBarrier(Core& core, const Work& work) {
+  const bool is_fence = work.instruction.Is(Kind::kBarrier, BarrierOp::kScalarFence);
+  if (is_fence ? !core[Pipe::S].running.empty() : !BarrierIsClear(core, work)) return false;
+  core[work.pipe()].clock = is_fence ? core.Drained(Pipe::S) : BehindBarrier(core, work);
+  return true;
+}
+
+}  // namespace vnpu::device

@@ -1,0 +1,256 @@
+#include "server/device/exec/data.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/isa/describe.h"
+#include "server/device/exec/legality.h"
+
+namespace vnpu::device {
+namespace {
+
+using check::Mode;
+
+constexpr int64_t kMaxWindowBytes = 1 << 16;
+// An instruction costs one unit of the budget, and one more for this many bytes or small steps.
+constexpr int64_t kBytesPerUnit = 1024;
+constexpr int64_t kStepsPerUnit = 8;
+
+compute::Buffers BuffersOf(const Work& work) {
+  compute::Buffers buffers;
+#pragma GCC unroll kMaxOperands
+  for (int i = 0; i < kMaxOperands; ++i) {
+    if (work.regions[i] != nullptr) buffers[i] = work.regions[i]->bytes;
+  }
+  return buffers;
+}
+
+Mode WriteModeOf(const Instruction& in) {
+  if (in.kind == Kind::kAccess) return Mode::kPretendedWrite;
+  return in.kind == Kind::kCopy && !in.Is(Kind::kCopy, Atomic::kNone) ? Mode::kAtomic
+                                                                      : Mode::kWrite;
+}
+
+bool PassesLimit(const Operand& tensor, Range range) {
+  return range.end > tensor.limit && tensor.limit > 0 && tensor.memory != Memory::GM;
+}
+
+[[gnu::cold]] void ReportPastLimit(Machine& machine, const Work& work, int operand, Range range) {
+  const Operand& tensor = work.instruction.operands[operand];
+  if (check::Diagnosis* found = machine.findings.Count(FindingKind::kOutOfBounds,
+                                                       check::Severity::kError, {&work.stamp, 1})) {
+    found->range = work.regions[operand]->Describe(range);
+    found->message = fmt::format("{} touches {}, but its tensor ends at byte {}",
+                                 Describe(work.instruction), found->range, tensor.limit);
+  }
+}
+
+// A gather's bytes are known only now.
+[[gnu::noinline]] bool GathersInBounds(Machine& machine, Work& work) {
+  for (int i = 0; i < kMaxOperands; ++i) {
+    if (!work.extents[i].data_dependent) continue;
+    for (const Range range : FootprintOf(work, i)) {
+      if (range.begin < 0 || range.end > work.regions[i]->size()) {
+        Fault fault = OutOfBounds(work, *work.regions[i], range);
+        machine.Answer(work, {.error = ErrorCode::kAborted, .message = fault.message});
+        machine.Raise(std::move(fault), work);
+        return false;
+      }
+      if (PassesLimit(work.instruction.operands[i], range))
+        ReportPastLimit(machine, work, i, range);
+    }
+  }
+  return true;
+}
+
+[[gnu::noinline]] void TouchPieces(Machine& machine, const Work& work, int operand, Mode mode,
+                                   const check::Viewpoint& view) {
+  for (const Range range : FootprintOf(work, operand)) {
+    const int64_t parts = machine.checker.Touch(*work.regions[operand], range, mode, view);
+    machine.budget -= 1 + parts / kStepsPerUnit;
+  }
+}
+
+void TouchOperand(Machine& machine, const Work& work, int operand, Mode mode,
+                  const check::Viewpoint& view) {
+  Storage* region = work.regions[operand];
+  if (region == nullptr) return;
+  if (work.extents[operand].sparse) return TouchPieces(machine, work, operand, mode, view);
+  const Range range = work.RangeOf(operand);
+  const int64_t parts = machine.checker.Touch(*region, range, mode, view);
+  machine.budget -= (parts * (kBytesPerUnit / kStepsPerUnit) + range.size()) / kBytesPerUnit;
+}
+
+bool Flushes(const Operand& flushed, const Storage& region, Range range) {
+  const auto line = [](int64_t offset) { return offset / check::kCacheLineBytes; };
+  return flushed.memory == Memory::kNone ||
+         (flushed.allocation == region.allocation && line(flushed.offset) == line(range.begin));
+}
+
+void CheckGmRead(Machine& machine, Core& core, const UnsettledRead& read, Mode mode, bool cached) {
+  machine.checker.ScalarGmRead(*read.region, read.range, mode, cached, read.stamp,
+                               core[Pipe::S].clock, read.sighting);
+  machine.checker.Conclude(core.recent);
+  if (mode != Mode::kPoll || !read.sighting) return;
+  core.IssuerWaited();
+  if (machine.observer != nullptr) machine.observer->Signalled(read.sighting->write, read.stamp);
+}
+
+// Returns whether the read is known to be a poll.
+bool ReadGm(Machine& machine, Core& core, const Work& work) {
+  const Instruction& in = work.instruction;
+  UnsettledRead read{work.stamp, work.regions[0], work.RangeOf(0)};
+  read.sighting = machine.checker.Sight(*read.region, read.range);
+  if (read.sighting) {
+    const int last_block =
+        machine.topology.BlockOf(std::max(core.number, read.sighting->write.core));
+    if (last_block >= machine.config.resident_blocks) read.sighting.reset();
+  }
+  const std::optional<Operand>& flushed = core.scalar.just_flushed;
+  const bool is_poll =
+      in.Has(kUncached) || (flushed && Flushes(*flushed, *read.region, read.range));
+  Settle(machine, core);
+  core.scalar.polled_at = machine.progress;
+  if (is_poll) {
+    CheckGmRead(machine, core, read, Mode::kPoll, !in.Has(kUncached));
+    return true;
+  }
+  core.scalar.unsettled = std::move(read);
+  return false;
+}
+
+// The bytes from the element on that none of the core's unfinished work can still change.
+std::string WindowOf(const Core& core, const Work& read) {
+  const Storage& region = *read.regions[0];
+  Range window = read.RangeOf(0);
+  window.end =
+      std::min(region.size(), window.begin + std::min(read.instruction.count, kMaxWindowBytes));
+  const auto clip = [&](const Work& work) {
+    // Behind a cross-core wait, other cores' writes could come to be ordered before a later read.
+    if (work.instruction.kind == Kind::kCounter && region.memory == Memory::GM) window.end = 0;
+    for (int i = 0; i < kMaxOperands; ++i) {
+      if (work.regions[i] == &region && work.extents[i].written &&
+          work.RangeOf(i).Overlaps(window)) {
+        window.end = work.extents[i].begin;
+      }
+    }
+  };
+  for (const Pipe pipe : kPipes) {
+    std::ranges::for_each(core[pipe].queue, clip);
+    for (const Running& running : core[pipe].running) clip(running.work);
+  }
+  if (window.empty()) return {};
+  return {reinterpret_cast<const char*>(&region.bytes[window.begin]),
+          static_cast<size_t>(window.size())};
+}
+
+}  // namespace
+
+[[gnu::noinline]] std::vector<Range> FootprintOf(const Work& work, int operand) {
+  if (work.regions[operand] == nullptr) return {};
+  if (!work.extents[operand].sparse) return {work.RangeOf(operand)};
+  std::vector<compute::Range> traced;
+  compute::Trace(work.instruction, operand, BuffersOf(work), traced);
+  std::vector<Range> ranges;
+  ranges.reserve(traced.size());
+  for (const auto [begin, end] : traced) ranges.push_back({begin, end});
+  return ranges;
+}
+
+void CheckTensorLimits(Machine& machine, const Work& work) {
+#pragma GCC unroll kMaxOperands
+  for (int i = 0; i < kMaxOperands; ++i) {
+    if (PassesLimit(work.instruction.operands[i], work.RangeOf(i)) && work.regions[i] != nullptr &&
+        !work.extents[i].data_dependent && !work.RangeOf(i).empty()) {
+      ReportPastLimit(machine, work, i, work.RangeOf(i));
+    }
+  }
+}
+
+[[gnu::flatten]] void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock) {
+  const Instruction& in = work.instruction;
+  const check::Viewpoint view{work.stamp, clock, IsOrdered(machine, work)};
+  if (in.kind == Kind::kVector &&
+      std::ranges::any_of(work.extents, &compute::Extent::data_dependent) &&
+      !GathersInBounds(machine, work)) {
+    return;
+  }
+  const Mode write_mode = WriteModeOf(in);
+#pragma GCC unroll kMaxOperands
+  for (int i = 0; i < kMaxOperands; ++i) {
+    const compute::Extent& extent = work.extents[i];
+    if (extent.read && !(extent.written && write_mode == Mode::kAtomic)) {
+      TouchOperand(machine, work, i, Mode::kRead, view);
+    }
+  }
+#pragma GCC unroll kMaxOperands
+  for (int i = 0; i < kMaxOperands; ++i) {
+    if (work.extents[i].written) TouchOperand(machine, work, i, write_mode, view);
+  }
+  const uint64_t value =
+      in.kind == Kind::kAccess ? 0 : compute::Execute(in, BuffersOf(work), core.registers);
+  if (in.kind == Kind::kCopy) {
+    machine.budget -= in.repeat / kStepsPerUnit;
+    if (in.operands[0].memory == Memory::GM) machine.WroteGm(*work.regions[0], work.RangeOf(0));
+  }
+  machine.checker.Conclude(core.recent);
+  if (work.call.ticket != 0) machine.Answer(work, {.value = value});
+}
+
+void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock) {
+  const Instruction& in = work.instruction;
+  const check::Viewpoint view{work.stamp, clock, true};
+  Storage& region = *work.regions[0];
+  const Range range = work.RangeOf(0);
+  const bool writes = work.extents[0].written;
+  bool is_poll = false;
+  if (region.memory == Memory::GM && !writes) {
+    is_poll = ReadGm(machine, core, work);
+  } else if (region.memory == Memory::GM) {
+    machine.checker.ScalarGmWrite(region, range, !in.Has(kUncached), view);
+    machine.WroteGm(region, range);
+  } else {
+    machine.checker.Touch(region, range, writes ? Mode::kWrite : Mode::kRead, view);
+  }
+
+  Reply reply;
+  if (writes) {
+    std::memcpy(&region.bytes[range.begin], &in.scalar, range.size());
+  } else {
+    std::memcpy(&reply.value, &region.bytes[range.begin], range.size());
+    if (work.call.ticket != 0 && in.count > 0 && !is_poll) reply.window = WindowOf(core, work);
+  }
+  machine.checker.Conclude(core.recent);
+  if (work.call.ticket != 0) machine.Answer(work, std::move(reply));
+}
+
+void FlushCache(Machine& machine, Core& core, const Work& work) {
+  const Operand& flushed = work.instruction.operands[0];
+  std::optional<UnsettledRead>& read = core.scalar.unsettled;
+  if (read && Flushes(flushed, *read->region, read->range)) {
+    CheckGmRead(machine, core, *read, Mode::kPoll, true);
+    read.reset();
+  }
+  Settle(machine, core);
+  if (flushed.memory == Memory::kNone) {
+    machine.checker.cache().FlushAll(work.stamp);
+  } else {
+    machine.checker.cache().Flush(work.stamp, flushed.allocation, flushed.offset);
+  }
+  core.scalar.just_flushed = flushed;
+}
+
+void Settle(Machine& machine, Core& core) {
+  core.scalar.just_flushed.reset();
+  if (!core.scalar.unsettled) return;
+  const UnsettledRead& read = *core.scalar.unsettled;
+  CheckGmRead(machine, core, read, Mode::kRead, true);
+  // Reading one word again and again is polling too, though with the flush forgotten.
+  const std::pair word(read.region->allocation, read.range.begin);
+  if (std::exchange(core.scalar.last_read, word) != word) ++machine.progress;
+  core.scalar.unsettled.reset();
+}
+
+}  // namespace vnpu::device

@@ -1,0 +1,36 @@
+// The instructions that touch memory: copies, vector operations, scalar accesses and Access.
+#pragma once
+
+#include <vector>
+
+#include "server/device/state/machine.h"
+
+namespace vnpu::device {
+
+inline bool TouchesMemory(Kind kind) {
+  return kind == Kind::kCopy || kind == Kind::kVector || kind == Kind::kScalar ||
+         kind == Kind::kAccess;
+}
+
+// Whether its pipe finishes all earlier work before it starts `work`.
+inline bool IsOrdered(const Machine& machine, const Work& work) {
+  return work.pipe() == Pipe::S ||
+         (work.pipe() == Pipe::V && (work.autosync || machine.chip.Has(Feature::kOrderedVector)));
+}
+
+// The bytes that one operand touches, inside its memory or not.
+std::vector<Range> FootprintOf(const Work& work, int operand);
+
+// Reports local operands that reach past their tensor.
+void CheckTensorLimits(Machine& machine, const Work& work);
+
+// Checks a copy, a vector operation or an Access that started at `clock`, carries it out, and
+// answers its call.
+void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock);
+void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock);
+void FlushCache(Machine& machine, Core& core, const Work& work);
+
+// Call when anything else follows the core's last scalar access or flush, or nothing will.
+void Settle(Machine& machine, Core& core);
+
+}  // namespace vnpu::device

@@ -1,0 +1,149 @@
+#include "server/device/state/global_memory.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "vnpu/error.h"
+
+namespace vnpu::device {
+namespace {
+
+#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+// The sanitizer guards only what comes from the heap.
+constexpr size_t kMappedBytes = size_t{2} << 20;
+#else
+// From this size on, pages are cleared only once they are touched. Most of a UB never is.
+constexpr size_t kMappedBytes = size_t{128} << 10;
+#endif
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+
+std::byte* AllocateZeroed(size_t size) {
+  if (size < kMappedBytes) return static_cast<std::byte*>(std::calloc(size + 1, 1));
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return nullptr;
+  if (size < kHugePageBytes) return static_cast<std::byte*>(pages);
+  // Both are only hints. Faulting the pages in now keeps that cost out of the launch.
+  madvise(pages, size, MADV_HUGEPAGE);
+  madvise(pages, size, MADV_POPULATE_WRITE);
+  return static_cast<std::byte*>(pages);
+}
+
+}  // namespace
+
+Storage::Storage(std::string region_name, Memory region_memory, uint32_t id, int64_t size)
+    : Region{.name = std::move(region_name), .memory = region_memory, .allocation = id} {
+  std::byte* data = AllocateZeroed(size);
+  if (data == nullptr) {
+    throw ResourceExhausted(fmt::format("the server's machine has no {} bytes free", size));
+  }
+  bytes = {data, static_cast<size_t>(size)};
+}
+
+Storage::~Storage() {
+  if (bytes.size() < kMappedBytes) {
+    std::free(bytes.data());
+  } else {
+    munmap(bytes.data(), bytes.size());
+  }
+}
+
+void Storage::Poison() {
+  initialised.ForEachGap({0, size()}, [&](check::Range gap) {
+    std::ranges::fill(bytes.subspan(gap.begin, gap.size()), std::byte{0xff});
+  });
+}
+
+Storage& GlobalMemory::Allocate(int64_t size, const std::string& name, bool initialised) {
+  if (size < 0) throw InvalidArgument(fmt::format("size is {}; it must be 0 or more", size));
+  if (ids_by_name_.contains(name)) {
+    throw AlreadyExists(fmt::format("an allocation named '{}' exists already", name));
+  }
+  if (std::ssize(allocations_) >= limits_.allocations) {
+    throw ResourceExhausted(fmt::format(
+        "the device has {} allocations, its limit (--max-allocations)", limits_.allocations));
+  }
+  if (size > limits_.device_gm_bytes - bytes_) {
+    throw ResourceExhausted(fmt::format(
+        "{} more bytes would pass the device's limit of {} bytes of GM (--max-device-gm)", size,
+        limits_.device_gm_bytes));
+  }
+  const uint32_t id = last_id_ + 1;
+  try {
+    if (server_bytes_.fetch_add(size) + size > limits_.total_gm_bytes) {
+      throw ResourceExhausted(fmt::format(
+          "{} more bytes would pass the server's limit of {} bytes of GM (--max-total-gm)", size,
+          limits_.total_gm_bytes));
+    }
+    allocations_.emplace(
+        id, std::make_unique<Storage>(name.empty() ? fmt::format("gm#{}", id) : name, Memory::GM,
+                                      id, size));
+  } catch (...) {
+    server_bytes_ -= size;
+    throw;
+  }
+  last_id_ = id;
+  bytes_ += size;
+  if (!name.empty()) ids_by_name_.emplace(name, id);
+  Storage& allocation = Get(id);
+  if (initialised) allocation.initialised.Add({0, size});
+  return allocation;
+}
+
+bool GlobalMemory::IsNamed(const Storage& allocation) const {
+  const auto named = ids_by_name_.find(allocation.name);
+  return named != ids_by_name_.end() && named->second == allocation.allocation;
+}
+
+void GlobalMemory::Free(uint32_t id) {
+  const Storage& allocation = Get(id);
+  bytes_ -= allocation.size();
+  server_bytes_ -= allocation.size();
+  if (IsNamed(allocation)) ids_by_name_.erase(allocation.name);
+  allocations_.erase(id);
+}
+
+void GlobalMemory::FreeAll() {
+  server_bytes_ -= bytes_;
+  bytes_ = 0;
+  ids_by_name_.clear();
+  allocations_.clear();
+}
+
+void GlobalMemory::Copy(const GlobalMemory& other) {
+  for (const auto& [id, original] : other.allocations_) {
+    last_id_ = id - 1;
+    Storage& copy =
+        Allocate(original->size(), other.IsNamed(*original) ? original->name : "", false);
+    std::ranges::copy(original->bytes, copy.bytes.begin());
+    copy.initialised = original->initialised;
+  }
+  last_id_ = other.last_id_;
+}
+
+Storage& GlobalMemory::Get(uint32_t id) const {
+  Storage* allocation = Find(id);
+  if (allocation == nullptr) throw NotFound(fmt::format("there is no allocation {}", id));
+  return *allocation;
+}
+
+Storage& GlobalMemory::Get(const std::string& name) const {
+  const auto named = ids_by_name_.find(name);
+  if (named == ids_by_name_.end()) throw NotFound(fmt::format("no allocation is named '{}'", name));
+  return Get(named->second);
+}
+
+void GlobalMemory::EndLaunch() {
+  for (const auto& entry : allocations_) {
+    Storage& allocation = *entry.second;
+    allocation.shadow.ForEach({0, allocation.size()},
+                              [&](check::Range part, const check::Shadow::History& history) {
+                                if (history.written()) allocation.initialised.Add(part);
+                              });
+    allocation.shadow.Clear();
+  }
+}
+
+}  // namespace vnpu::device

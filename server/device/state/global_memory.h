@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "server/check/memory_checker.h"
+#include "server/device/state/limits.h"
+
+namespace vnpu::device {
+
+// A region that owns its bytes, which start as zeros.
+class Storage : public check::Region {
+ public:
+  // Throws ResourceExhausted if the system has no memory for it.
+  Storage(std::string region_name, Memory region_memory, uint32_t id, int64_t size);
+  ~Storage();
+
+  int64_t size() const { return static_cast<int64_t>(bytes.size()); }
+  // Fills what nothing has written with a pattern that is a NaN in every floating type.
+  void Poison();
+};
+
+// A device's GM: allocations, each with an id that is never used again.
+class GlobalMemory {
+ public:
+  // `server_bytes` counts the GM of all devices.
+  GlobalMemory(const Limits& limits, std::atomic<int64_t>& server_bytes)
+      : limits_(limits), server_bytes_(server_bytes) {}
+  GlobalMemory(const GlobalMemory&) = delete;
+  GlobalMemory& operator=(const GlobalMemory&) = delete;
+  ~GlobalMemory() { FreeAll(); }
+
+  Storage& Allocate(int64_t size, const std::string& name, bool initialised);
+  void Free(uint32_t id);
+  void FreeAll();
+  // Takes on the allocations of `other`, with their ids and bytes. It must have none of its own.
+  void Copy(const GlobalMemory& other);
+
+  // Null if there is none.
+  Storage* Find(uint32_t id) const {
+    const auto found = allocations_.find(id);
+    return found == allocations_.end() ? nullptr : found->second.get();
+  }
+  // These throw NotFound.
+  Storage& Get(uint32_t id) const;
+  Storage& Get(const std::string& name) const;
+
+  // The end of a launch comes before all that follows, so its accesses can be forgotten.
+  void EndLaunch();
+
+  const std::map<uint32_t, std::unique_ptr<Storage>>& allocations() const { return allocations_; }
+  bool IsNamed(const Storage& allocation) const;
+  int64_t bytes() const { return bytes_; }
+
+ private:
+  const Limits& limits_;
+  std::atomic<int64_t>& server_bytes_;
+  std::map<uint32_t, std::unique_ptr<Storage>> allocations_;
+  std::map<std::string, uint32_t> ids_by_name_;
+  uint32_t last_id_ = 0;
+  int64_t bytes_ = 0;
+};
+
+}  // namespace vnpu::device
