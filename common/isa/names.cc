@@ -102,7 +102,9 @@ std::span<const Named<FindingKind>> Names() {
                                                   {kQueueMisuse, "queue-misuse"},
                                                   {kExpectFailed, "expect-failed"},
                                                   {kRedundantSync, "redundant-sync"},
-                                                  {kLimitReached, "limit-reached"}};
+                                                  {kLimitReached, "limit-reached"},
+                                                  {kBadArgument, "bad-argument"},
+                                                  {kOverlap, "overlap"}};
   return kNames;
 }
 

@@ -1,5 +1,7 @@
 #include "server/check/findings.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -22,10 +24,14 @@ void FillSite(const Diagnosis::Part& part, const Site& site, const Topology& top
   out.set_pipe(std::string(Name(part.stamp.pipe())));
   out.set_note(part.note);
   out.set_position(part.stamp.tick);
-  out.mutable_waits_for()->Assign(part.waits_for.begin(), part.waits_for.end());
+  for (const Diagnosis::Party& party : part.parties) out.add_waits_for(party.name);
 }
 
 }  // namespace
+
+std::string MemoryRange::Describe() const {
+  return fmt::format("{}[{}:{})", name, range.begin, range.end);
+}
 
 FindingLog::FindingLog(const SiteTable& sites, const Topology& topology, AllowList allow,
                        size_t capacity)

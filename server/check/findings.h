@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/isa/chip.h"
@@ -21,12 +23,35 @@ namespace vnpu::check {
 
 enum class Severity : uint8_t { kWarning, kError, kStop };
 
-// A finding while its launch runs, before its sites are spelled out.
+// Bytes of one allocation or local memory.
+struct MemoryRange {
+  std::string name;
+  Memory memory = Memory::kNone;
+  uint32_t allocation = 0;
+  Range range;
+
+  // "ub[0:256)"
+  std::string Describe() const;
+};
+
+// A finding while its launch runs. The report has the same, with its stamps turned into names.
 struct Diagnosis {
+  struct Flag {
+    std::optional<Event> event;  // None for a cross-core flag.
+    int id = 0;
+  };
+  // A core or pipe that is waited for, and what it is doing.
+  struct Party {
+    std::string name;
+    std::string_view state;
+  };
   struct Part {
     Stamp stamp;
     std::string note;
-    std::vector<std::string> waits_for;
+    std::optional<Mode> access;
+    std::optional<Flag> flag;
+    std::string instruction;
+    std::vector<Party> parties;
   };
 
   FindingKind kind;
@@ -36,6 +61,8 @@ struct Diagnosis {
   std::string fix;
   std::string hazard;
   std::string range;
+  std::optional<MemoryRange> bytes;
+  std::vector<std::string> cycle;
   uint32_t count = 1;  // 0 takes the finding back.
 };
 

@@ -26,6 +26,7 @@ struct Region {
   Shadow shadow;         // This launch's accesses.
   RangeSet initialised;  // What the host or an earlier launch wrote.
 
+  MemoryRange Locate(Range range) const { return {name, memory, allocation, range}; }
   // "ub[0:256)"
   std::string Describe(Range range) const;
   // The first part of `range` that nothing has written; empty if there is none.

@@ -2,15 +2,72 @@
 
 #include <fmt/core.h>
 
-namespace vnpu::check {
+#include <ranges>
+#include <utility>
 
-SiteId SiteTable::Intern(const Site& site) {
-  const auto [entry, is_new] = ids_.try_emplace(site, rows_.size());
+namespace vnpu::check {
+namespace {
+
+constexpr size_t kMaxDetailedSites = 1 << 15;
+constexpr int64_t kMaxDetailedBytes = 32 << 20;
+
+// A file's name is held twice: by the site, and by its line key.
+size_t BytesOf(const Site& site) {
+  size_t bytes = 2 * (sizeof(Site) + site.file.size()) + site.text.size() + site.note.size() +
+                 site.function.size();
+  for (const Frame& frame : site.callers) {
+    bytes += 2 * (sizeof(Frame) + frame.file.size()) + frame.function.size();
+  }
+  return bytes;
+}
+
+size_t BytesOf(const KernelContext& context) {
+  size_t bytes = sizeof(KernelContext) + context.kernel.size();
+  for (const Buffer& buffer : context.buffers) {
+    bytes += sizeof(Buffer) + buffer.kind.size() + buffer.name.size() + buffer.file.size();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+SiteId SiteTable::Intern(Site site) {
+  const bool has_room = rows_.size() < kMaxDetailedSites && bytes_ < kMaxDetailedBytes;
+  if (auto context = std::move(site.context); context && site.context_id != 0 && has_room) {
+    AddContext(site.context_id, std::move(context));
+  }
+  if (!has_room && !ids_.contains(site)) {
+    site.callers.clear();
+    site.context_id = 0;
+  }
+  const auto [entry, is_new] = ids_.try_emplace(std::move(site), rows_.size());
   if (is_new) {
-    const auto line = line_keys_.try_emplace({site.file, site.line}, line_keys_.size()).first;
-    rows_.push_back({&entry->first, line->second});
+    rows_.push_back({&entry->first, AddLineKey(entry->first)});
+    bytes_ += static_cast<int64_t>(BytesOf(entry->first));
   }
   return entry->second;
+}
+
+void SiteTable::AddContext(uint64_t id, std::shared_ptr<const KernelContext> context) {
+  const auto [entry, is_new] = contexts_.try_emplace(id, std::move(context));
+  if (!is_new) return;
+  bytes_ += static_cast<int64_t>(BytesOf(*entry->second));
+  if (kernel_.empty()) kernel_ = entry->second->kernel;
+}
+
+uint32_t SiteTable::AddLineKey(const Site& site) {
+  uint32_t key = 0;
+  const auto extend = [&](const std::string& file, uint32_t line) {
+    key = line_keys_.try_emplace({key, line, file}, line_keys_.size() + 1).first->second;
+  };
+  for (const Frame& caller : site.callers | std::views::reverse) extend(caller.file, caller.line);
+  extend(site.file, site.line);
+  return key;
+}
+
+const KernelContext* SiteTable::ContextOf(SiteId id) const {
+  const auto found = contexts_.find((*this)[id].context_id);
+  return found != contexts_.end() ? found->second.get() : nullptr;
 }
 
 std::string SiteTable::Position(SiteId id, SiteId beside) const {

@@ -367,7 +367,7 @@ check::Diagnosis Diagnose(const Machine& machine, FindingKind kind, std::string 
   for (const Explanation& wait : waits) {
     check::Diagnosis::Part& site =
         diagnosis.sites.emplace_back(check::Diagnosis::Part{wait.stamp, wait.sentence});
-    for (const Seat party : wait.parties) site.waits_for.push_back(ShortName(machine, party));
+    for (const Seat party : wait.parties) site.parties.push_back({ShortName(machine, party)});
   }
   if (waits.empty()) return diagnosis;
   if (!diagnosis.message.empty()) diagnosis.message += '\n';

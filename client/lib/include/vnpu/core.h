@@ -16,6 +16,8 @@
 namespace vnpu {
 
 class Issuer;
+class KernelContext;
+struct CallStack;
 
 // The source line that findings name for an instruction; by default, the caller's.
 struct Where {
@@ -28,6 +30,10 @@ struct Where {
   uint32_t line;
   std::string_view text;
   bool library = false;  // A library issues the instruction on behalf of this line.
+
+  // For vnpu's own front ends; not a stable interface. A stack must outlive the Core unchanged.
+  const CallStack* stack = nullptr;
+  const KernelContext* context = nullptr;
 };
 
 // Whether a call blocks: a timeout (30 s by default, zero for "do not wait"), or kPosted.

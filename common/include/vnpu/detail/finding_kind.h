@@ -1,4 +1,4 @@
-// The kinds of finding. A Fault instruction carries one by number: only append.
+// The kinds of finding. A Fault instruction carries one by number, so numbers never change.
 #pragma once
 
 #include <cstdint>
@@ -6,26 +6,28 @@
 namespace vnpu {
 
 enum class FindingKind : uint8_t {
-  kDeadlock,
-  kTimeout,
-  kPeerLost,
-  kIllegalInstruction,
-  kOutOfBounds,
-  kMisaligned,
-  kOversubscribed,
-  kDoubleSet,
-  kUnconsumedFlag,
-  kReservedId,
-  kDirtyWorkspace,
-  kRace,
-  kSlotContention,
-  kFlagOverflow,
-  kStaleCache,
-  kUninitRead,
-  kQueueMisuse,
-  kExpectFailed,
-  kRedundantSync,
-  kLimitReached,
+  kDeadlock = 0,
+  kTimeout = 1,
+  kPeerLost = 2,
+  kIllegalInstruction = 3,
+  kOutOfBounds = 4,
+  kMisaligned = 5,
+  kOversubscribed = 6,
+  kDoubleSet = 7,
+  kUnconsumedFlag = 8,
+  kReservedId = 9,
+  kDirtyWorkspace = 10,
+  kRace = 11,
+  kSlotContention = 12,
+  kFlagOverflow = 13,
+  kStaleCache = 14,
+  kUninitRead = 15,
+  kQueueMisuse = 16,
+  kExpectFailed = 17,
+  kRedundantSync = 18,
+  kLimitReached = 19,
+  kBadArgument = 20,
+  kOverlap = 21,
 };
 
 }  // namespace vnpu
