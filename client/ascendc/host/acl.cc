@@ -8,9 +8,9 @@
 #include <string_view>
 #include <utility>
 
-#include "client/ascendc/host/session.h"
-#include "client/ascendc/host/source_line.h"
-#include "client/ascendc/host/verdict.h"
+#include "client/ascendc/host/calls.h"
+#include "client/ascendc/support/address_space.h"
+#include "client/ascendc/support/source_line.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "vnpu/ascendc/scalar_types.h"
 
@@ -18,7 +18,6 @@ namespace {
 
 using namespace vnpu::ascendc;
 using vnpu::ExitStatus;
-using BadCall = Session::BadCall;
 using Clock = std::chrono::steady_clock;
 
 thread_local aclError last_error = ACL_SUCCESS;
@@ -41,8 +40,10 @@ aclError Try(std::string_view call, Action action) {
     return ACL_SUCCESS;
   } catch (const BadCall& error) {
     Remember(ACL_ERROR_INVALID_PARAM, fmt::format("{}: {}", call, error.what()));
-    Complain(ExitStatus::kErrorFound, last_message, FindUserLine());
+    CurrentOwner().Complain({ExitStatus::kErrorFound, last_message, FindUserLine()});
     return last_error;
+  } catch (const Problem& problem) {
+    return Remember(ACL_ERROR_FAILURE, fmt::format("{}: {}", call, problem.what()));
   }
 }
 
@@ -51,9 +52,9 @@ template <typename Action>
 aclError TryToAllocate(std::string_view call, Action allocate, aclError no_memory) {
   try {
     return Try(call, allocate);
-  } catch (const Session::NoMemory& error) {
+  } catch (const NoMemory& error) {
     Remember(no_memory, fmt::format("{}: {}", call, error.what()));
-    Complain(ExitStatus::kClean, last_message, FindUserLine());
+    CurrentOwner().Complain({ExitStatus::kClean, last_message, FindUserLine()});
     return no_memory;
   }
 }
@@ -121,7 +122,8 @@ aclError aclrtCreateStream(aclrtStream* stream) { return Give(__func__, stream, 
 aclError aclrtDestroyStream(aclrtStream /*stream*/) { return ACL_SUCCESS; }
 
 aclError aclrtSynchronizeDevice() {
-  if (!Session::Get().TakeStopped()) return ACL_SUCCESS;
+  Runtime* runtime = CurrentOwner().OpenRuntime();
+  if (runtime == nullptr || !runtime->TakeStopped()) return ACL_SUCCESS;
   return Remember(ACL_ERROR_RT_AICORE_EXCEPTION, "a finding stopped the kernel");
 }
 aclError aclrtSynchronizeStream(aclrtStream /*stream*/) { return aclrtSynchronizeDevice(); }
@@ -154,14 +156,15 @@ aclError aclrtMalloc(void** address, size_t bytes, aclrtMemMallocPolicy /*policy
   if (bytes == 0) return RefuseEmpty(__func__, address);
   const auto allocate = [&] {
     Require(address) = nullptr;
-    *address = Session::Get().Allocate(bytes, /*host_visible=*/false);
+    WithRuntime(
+        [&](Runtime& runtime) { *address = runtime.Allocate(bytes, /*host_visible=*/false); });
   };
   return TryToAllocate(__func__, allocate, ACL_ERROR_RT_MEMORY_ALLOCATION);
 }
 
 aclError aclrtFree(void* address) {
   if (address == nullptr) return ACL_ERROR_INVALID_PARAM;
-  return Try(__func__, [&] { Session::Get().Free(address); });
+  return Try(__func__, [&] { WithRuntime([&](Runtime& runtime) { runtime.Free(address); }); });
 }
 
 aclError aclrtMallocHost(void** address, size_t bytes) {
@@ -170,7 +173,7 @@ aclError aclrtMallocHost(void** address, size_t bytes) {
   const auto allocate = [&] {
     Require(address) = nullptr;
     if (posix_memalign(address, kAlignment, bytes) != 0) {
-      throw Session::NoMemory(fmt::format("the host has no {} bytes left", bytes));
+      throw NoMemory(fmt::format("the host has no {} bytes left", bytes));
     }
   };
   return TryToAllocate(__func__, allocate, ACL_ERROR_BAD_ALLOC);
@@ -187,7 +190,7 @@ aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t bytes,
                      aclrtMemcpyKind /*kind*/) {
   return Try(__func__, [&] {
     RequireRoom(capacity, bytes);
-    if (bytes > 0) Session::Get().Copy(to, from, bytes);
+    if (bytes > 0) WithRuntime([&](Runtime& runtime) { runtime.Copy(to, from, bytes); });
   });
 }
 
@@ -199,7 +202,7 @@ aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t by
 aclError aclrtMemset(void* to, size_t capacity, int32_t value, size_t bytes) {
   return Try(__func__, [&] {
     RequireRoom(capacity, bytes);
-    if (bytes > 0) Session::Get().Fill(to, static_cast<uint8_t>(value), bytes);
+    if (bytes > 0) WithRuntime([&](Runtime& runtime) { runtime.Fill(to, value, bytes); });
   });
 }
 

@@ -1,4 +1,4 @@
-// Launching a kernel, and the memory of the older CPU route.
+// Launching a kernel.
 #include "vnpu/ascendc/launch.h"
 
 #include <fmt/core.h>
@@ -8,10 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "client/ascendc/host/session.h"
-#include "client/ascendc/host/source_line.h"
-#include "client/ascendc/host/verdict.h"
-#include "vnpu/ascendc/cpu_debug.h"
+#include "client/ascendc/host/calls.h"
+#include "client/ascendc/host/probe.h"
 
 namespace vnpu::ascendc {
 namespace {
@@ -64,10 +62,14 @@ void CheckArguments(const char* name, const Registered& kernel,
   }
 }
 
+void ProbeAndLaunch(const std::function<void()>& kernel, int64_t blocks, Line line) {
+  LaunchKernel({kernel, blocks, line, [&] { return ProbeKernel(kernel); }});
+}
+
 }  // namespace
 
 void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, Line line) {
-  Session::Get().Launch(blocks, [&] { call(context); }, line);
+  ProbeAndLaunch([&] { call(context); }, blocks, line);
 }
 
 bool Register(const NamedKernel& kernel) {
@@ -85,34 +87,9 @@ void RunNamedKernel(const char* name, int64_t blocks,
     kernel = FindKernel(name);
     CheckArguments(name, kernel, arguments);
   } catch (const InvalidArgument& error) {
-    Quit(error, line);
+    Fail(Problem(error, line));
   }
-  Session::Get().Launch(blocks, [&] { kernel.call(kernel.function, arguments.begin()); }, line);
+  ProbeAndLaunch([&] { kernel.call(kernel.function, arguments.begin()); }, blocks, line);
 }
 
 }  // namespace vnpu::ascendc
-
-namespace AscendC {
-
-using namespace vnpu::ascendc;
-
-void* GmAlloc(size_t bytes) {
-  try {
-    return Session::Get().Allocate(bytes, /*host_visible=*/true);
-  } catch (const Session::NoMemory& error) {
-    // Its callers never expect a null pointer.
-    Quit(vnpu::StatusFor(vnpu::ErrorCode::kResourceExhausted),
-         fmt::format("GmAlloc: {}", error.what()), FindUserLine());
-  }
-}
-
-void GmFree(void* address) {
-  try {
-    if (address != nullptr) Session::Get().Free(address);
-  } catch (const Session::BadCall& error) {
-    Complain(vnpu::ExitStatus::kErrorFound, fmt::format("GmFree: {}", error.what()),
-             FindUserLine());
-  }
-}
-
-}  // namespace AscendC

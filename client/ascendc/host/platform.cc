@@ -4,8 +4,8 @@
 
 #include "acl/acl.h"
 #include "client/ascendc/host/settings.h"
-#include "client/ascendc/host/source_line.h"
-#include "client/ascendc/host/verdict.h"
+#include "client/ascendc/support/problem.h"
+#include "client/ascendc/support/source_line.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace platform_ascendc {
@@ -32,18 +32,18 @@ constexpr Soc kSocs[] = {
     {"kirin-9030", SocVersion::KIRIN9030, "Kirin9030"},
 };
 
-const Chip& ChipOrQuit() {
+const Chip& ChipOrFail() {
   try {
     return ChosenChip();
   } catch (const Error& error) {
-    Quit(error);
+    Fail(Problem(error));
   }
 }
 
-const Soc& ChosenSoc() { return *std::ranges::find(kSocs, ChipOrQuit().name, &Soc::chip); }
+const Soc& ChosenSoc() { return *std::ranges::find(kSocs, ChipOrFail().name, &Soc::chip); }
 
 uint32_t BlocksThatFit(KernelType kernel) {
-  const Chip& chip = ChipOrQuit();
+  const Chip& chip = ChipOrFail();
   const int cores = RunOptions::FromEnvironment().cores;
   return cores > 0 ? cores : chip.BlocksThatFit(kernel);
 }
@@ -59,10 +59,10 @@ void PlatformAscendC::GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const 
                                   Memory::kNone, Memory::UB,  Memory::kNone};
   const Memory local = kMemories[static_cast<int>(memory)];
   if (local == Memory::kNone) {
-    Quit(ExitStatus::kBadInput, "vnpu does not implement GetCoreMemSize for L2 and HBM",
-         FindUserLine());
+    Fail({ExitStatus::kBadInput, "vnpu does not implement GetCoreMemSize for L2 and HBM",
+          FindUserLine()});
   }
-  bytes = ChipOrQuit().BytesOf(local, local == Memory::UB ? CoreKind::kAiv : CoreKind::kAic);
+  bytes = ChipOrFail().BytesOf(local, local == Memory::UB ? CoreKind::kAiv : CoreKind::kAic);
 }
 
 }  // namespace platform_ascendc

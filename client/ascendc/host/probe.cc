@@ -1,30 +1,30 @@
 #include "client/ascendc/host/probe.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 
 #include <atomic>
-#include <csetjmp>
 #include <optional>
+#include <string>
 
-#include "client/ascendc/host/verdict.h"
+#include "client/ascendc/kernel/dry_run.h"
 #include "client/ascendc/kernel/kernel_core.h"
-#include "client/ascendc/kernel/thread_stack.h"
 #include "common/isa/names.h"
 #include "vnpu/ascendc/cpu_debug.h"
 #include "vnpu/ascendc/system.h"
 #include "vnpu/ascendc/tiling.h"
+#include "vnpu/error.h"
 
 namespace vnpu::ascendc {
 namespace {
 
 // What a kernel says of itself. A later field overrules an earlier one.
 struct Probe {
-  Line launch;
   std::optional<KernelType> by_attribute;
   std::optional<KernelType> by_default;
   std::optional<KernelType> by_key;
   bool vector_build = false;
-  sigjmp_buf exit;
+  std::string refusal;
 };
 
 thread_local Probe* probe = nullptr;
@@ -58,33 +58,23 @@ KernelType TypeOf(KernelMode mode) {
   }
 }
 
-// Its own frame, so that no variable of the caller's lives across the jump.
-[[gnu::noinline]] void CallUntilLeft(const std::function<void()>& kernel) {
-  if (sigsetjmp(probe->exit, 0) == 0) kernel();
-}
-
 }  // namespace
 
-CoreChoice ProbeKernel(const std::function<void()>& kernel, Line launch) {
-  const SignalStack signal_stack;  // The kernel's frame may be too large for this thread too.
-  Probe answers{launch};
+CoreChoice ProbeKernel(const std::function<void()>& kernel) {
+  Probe answers;
   probe = &answers;
-  CallUntilLeft(kernel);
-  probe = nullptr;
+  const absl::Cleanup over = [] { probe = nullptr; };
+  DryRun(kernel);
+  if (!answers.refusal.empty()) throw InvalidArgument(answers.refusal);
 
   const KernelType type = answers.by_key.value_or(
       answers.by_default.value_or(answers.by_attribute.value_or(kernel_mode)));
   if (answers.vector_build && type != KernelType::kAiv) {
-    Quit(ExitStatus::kBadInput,
-         "this kernel has cube cores, and its source picks code for them with macros such as "
-         "__DAV_C220_CUBE__; vnpu compiles a source once, so use ASCEND_IS_AIC and ASCEND_IS_AIV",
-         launch);
+    throw InvalidArgument(
+        "this kernel has cube cores, and its source picks code for them with macros such as "
+        "__DAV_C220_CUBE__; vnpu compiles a source once, so use ASCEND_IS_AIC and ASCEND_IS_AIV");
   }
   return {type, answers.by_key.has_value()};
-}
-
-void LeaveProbe() {
-  if (probe != nullptr) siglongjmp(probe->exit, 1);
 }
 
 bool Probing() { return probe != nullptr; }
@@ -96,10 +86,8 @@ void DeclareCores(int cubes, int vectors) {
     constexpr KernelType kTypes[] = {KernelType::kAic, KernelType::kMix1To1, KernelType::kMix1To2};
     probe->by_attribute = kTypes[vectors];
   } else {
-    Quit(
-        ExitStatus::kBadInput,
-        fmt::format("__mix__({}, {}) is none of (0, 1), (1, 0), (1, 1) and (1, 2)", cubes, vectors),
-        probe->launch);
+    probe->refusal =
+        fmt::format("__mix__({}, {}) is none of (0, 1), (1, 0), (1, 1) and (1, 2)", cubes, vectors);
   }
 }
 

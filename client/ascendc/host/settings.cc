@@ -45,8 +45,8 @@ RunOptions RunSettings() {
   return options;
 }
 
-LaunchOptions LaunchSettings() {
-  return LaunchOptions::FromEnvironment({.autosync = compiled_autosync});
+LaunchOptions LaunchSettings(std::optional<bool> autosync) {
+  return LaunchOptions::FromEnvironment({.autosync = autosync.value_or(compiled_autosync)});
 }
 
 const Chip& ChosenChip() { return FindChip(ChipName(RunOptions::FromEnvironment())); }

@@ -1,6 +1,8 @@
 // The program's settings: from the environment, or else from how it was compiled.
 #pragma once
 
+#include <optional>
+
 #include "common/isa/chip.h"
 #include "vnpu/options.h"
 
@@ -8,7 +10,7 @@ namespace vnpu::ascendc {
 
 // Each throws InvalidArgument for a bad setting.
 RunOptions RunSettings();
-LaunchOptions LaunchSettings();
+LaunchOptions LaunchSettings(std::optional<bool> autosync = {});
 const Chip& ChosenChip();
 
 }  // namespace vnpu::ascendc

@@ -1,6 +1,5 @@
 #include "client/ascendc/host/verdict.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,7 +11,6 @@
 
 #include "client/lib/report_file.h"
 #include "client/lib/terminal.h"
-#include "common/base/text.h"
 
 namespace vnpu::ascendc {
 namespace {
@@ -69,25 +67,9 @@ void WriteReportFile() {
   if (earned == kClean || !AllFindings().findings().empty()) SaveReport(AllFindings());
 }
 
-void Complain(ExitStatus status, std::string_view message, const std::optional<Line>& line) {
-  Earn(status);
-  const std::string place =
-      line ? fmt::format("{}:{}", Printable(line->file), line->number) : "vnpu";
-  PrintToStderr(fmt::format("{}: {}: {}\n", place, status == kClean ? "warning" : "error",
-                            PrintableLines(message)));
-}
-
-void Complain(const Error& error, const std::optional<Line>& line) {
-  Complain(StatusFor(error.code()), error.what(), line);
-}
-
-void Quit(ExitStatus status, std::string_view message, const std::optional<Line>& line) {
-  Complain(status, message, line);
-  std::exit(status);
-}
-
-void Quit(const Error& error, const std::optional<Line>& line) {
-  Quit(StatusFor(error.code()), error.what(), line);
+void AddToVerdict(const Problem& problem) {
+  Earn(problem.status);
+  PrintToStderr(problem.Text());
 }
 
 }  // namespace vnpu::ascendc

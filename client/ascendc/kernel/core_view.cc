@@ -9,7 +9,6 @@
 #include <functional>
 #include <utility>
 
-#include "client/ascendc/kernel/kernel_core.h"
 #include "client/lib/waits.h"
 
 namespace vnpu::ascendc {
@@ -18,6 +17,8 @@ namespace {
 // Each page may be a mapping of its own, and a process can have only so many.
 constexpr size_t kMaxPages = 64;
 constexpr std::chrono::milliseconds kLongestSpin(100);
+
+inline Where WhereOf(Line line) { return {line.file, line.number, {}, line.library}; }
 
 int64_t PageOf(int64_t position) { return position / PageBytes() * PageBytes(); }
 

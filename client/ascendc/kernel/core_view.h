@@ -13,9 +13,9 @@
 #include <optional>
 #include <vector>
 
-#include "client/ascendc/host/address_space.h"
 #include "client/ascendc/kernel/cpu_timer.h"
 #include "client/ascendc/kernel/host_view.h"
+#include "client/ascendc/support/address_space.h"
 #include "client/lib/issuer.h"
 #include "vnpu/ascendc/runtime.h"
 #include "vnpu/device.h"

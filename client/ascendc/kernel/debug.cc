@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "client/ascendc/host/probe.h"
-#include "client/ascendc/host/session.h"
-#include "client/ascendc/host/verdict.h"
+#include "client/ascendc/kernel/dry_run.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
+#include "client/ascendc/support/problem.h"
 #include "common/isa/names.h"
 #include "vnpu/number.h"
 
@@ -100,7 +98,7 @@ void Write(std::string_view text) {
 }  // namespace
 
 bool InKernel() {
-  LeaveProbe();
+  LeaveDryRun();
   return KernelCore::CurrentOrNull() != nullptr;
 }
 
@@ -118,9 +116,7 @@ void FailAssertion(const char* condition, Line line, const char* format,
   message =
       fmt::format("assertion `{}` failed{}{}", condition, message.empty() ? "" : ": ", message);
   if (in_kernel) Fault(FindingKind::kIllegalInstruction, std::move(message), line);
-  Complain(ExitStatus::kErrorFound, message, line);
-  Session::Get().Close();  // No exit handler will.
-  std::abort();
+  Fail(Problem(ExitStatus::kErrorFound, message, line), Ending::kAbort);
 }
 
 void Dump(const Operand& start, uint32_t label, uint32_t count, Line line) {

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <set>
 
-#include "client/ascendc/host/address_space.h"
+#include "client/ascendc/support/address_space.h"
 #include "vnpu/device.h"
 
 namespace vnpu::ascendc {

@@ -4,8 +4,9 @@
 
 #include <cstdio>
 
-#include "client/ascendc/host/source_line.h"
-#include "client/ascendc/host/verdict.h"
+#include "client/ascendc/kernel/dry_run.h"
+#include "client/ascendc/support/problem.h"
+#include "client/ascendc/support/source_line.h"
 #include "vnpu/ascendc/system.h"
 
 namespace vnpu::ascendc {
@@ -25,7 +26,8 @@ CoreKind KindOf(const Role& role, const LaunchContext& launch) {
 constinit thread_local KernelCore* KernelCore::current_ = nullptr;
 
 KernelCore::KernelCore(Issuer& issuer, const LaunchContext& launch)
-    : issuer_(issuer),
+    : context(launch.kernel),
+      issuer_(issuer),
       launch_(launch),
       kind_(KindOf(issuer.role(), launch)),
       index_(issuer.role().core),
@@ -34,11 +36,17 @@ KernelCore::KernelCore(Issuer& issuer, const LaunchContext& launch)
       last_line_(launch.line) {}
 
 KernelCore& KernelCore::NoCore() {
-  LeaveProbe();
-  Quit(ExitStatus::kErrorFound,
-       "host code made a call that only a kernel can make; launch the kernel with <<<...>>> or "
-       "ICPU_RUN_KF",
-       FindUserLine());
+  LeaveDryRun();
+  Fail({ExitStatus::kErrorFound,
+        "host code made a call that only a kernel can make; launch the kernel with <<<...>>> or "
+        "ICPU_RUN_KF",
+        FindUserLine()});
+}
+
+Where KernelCore::WhereOf(Line line) {
+  Where where(line.file, line.number, {}, line.library);
+  where.context = &context;
+  return where;
 }
 
 template <typename Action>

@@ -13,12 +13,12 @@
 #include <typeindex>
 #include <vector>
 
-#include "client/ascendc/host/probe.h"
 #include "client/ascendc/kernel/core_view.h"
 #include "client/ascendc/kernel/host_view.h"
 #include "client/ascendc/kernel/registers.h"
-#include "client/ascendc/kernel/thread_stack.h"
+#include "client/ascendc/support/thread_stack.h"
 #include "client/lib/issuer.h"
+#include "client/lib/kernel_context.h"
 #include "common/isa/chip.h"
 #include "vnpu/ascendc/element.h"
 #include "vnpu/ascendc/runtime.h"
@@ -26,11 +26,17 @@
 
 namespace vnpu::ascendc {
 
+struct CoreChoice {
+  KernelType type;
+  bool by_tiling_key;
+};
+
 struct LaunchContext {
   const Chip& chip;
   CoreChoice cores;
   int blocks;
   Line line;
+  const KernelContext& kernel;
   bool several_ranks;
   const Device& device;
   HostView& host_view;
@@ -43,7 +49,7 @@ class KernelCore {
  public:
   KernelCore(Issuer& issuer, const LaunchContext& launch);
 
-  // Ends the program if this thread runs no kernel.
+  // Fails if this thread runs no kernel.
   static KernelCore& Current() {
     if (current_ == nullptr) NoCore();
     // An overflow further in could strike while a lock is held.
@@ -90,12 +96,14 @@ class KernelCore {
   }
 
   Registers registers;
+  KernelContext context;  // The names that findings give to the kernel and its memory.
   std::vector<const DeferredRead*> deferred_reads;
   std::string unfinished_line;  // Of printf's output.
 
  private:
   [[noreturn]] static KernelCore& NoCore();
 
+  Where WhereOf(Line line);
   void CallUntilStopped(const std::function<void()>& kernel);
   // Makes the accesses that the kernel's code has already passed. False if this core skips
   // `instruction`.
@@ -119,8 +127,6 @@ class KernelCore {
   std::exception_ptr stop_reason_;
   sigjmp_buf stop_;
 };
-
-inline Where WhereOf(Line line) { return {line.file, line.number, {}, line.library}; }
 
 [[noreturn]] void Fault(FindingKind kind, std::string&& message, Line line);
 

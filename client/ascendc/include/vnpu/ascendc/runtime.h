@@ -8,6 +8,10 @@
 #include "vnpu/detail/finding_kind.h"
 #include "vnpu/detail/instruction.h"
 
+#ifdef __VNPU_CC__
+#include "vnpu/ascendc/version_check.h"
+#endif
+
 namespace vnpu::ascendc {
 
 // A line of the user's source. As a last parameter `Line line = {}`, it is the caller's.

@@ -40,6 +40,7 @@ class AddressSpace {
   // Throws ResourceExhausted if there is no room.
   const Allocation& Add(const Tensor& bytes, bool host_visible);
   void Remove(const Allocation& allocation);
+  void Clear();
   const std::map<int64_t, Allocation>& allocations() const { return allocations_; }
 
   // Nothing unless it is a device address.

@@ -1,11 +1,11 @@
-#include "client/ascendc/kernel/thread_stack.h"
+#include "client/ascendc/support/thread_stack.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 
-#include "client/ascendc/host/address_space.h"
+#include "client/ascendc/support/address_space.h"
 
 namespace vnpu::ascendc {
 namespace {

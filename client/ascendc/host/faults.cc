@@ -1,4 +1,4 @@
-#include "client/ascendc/kernel/traps.h"
+#include "client/ascendc/host/faults.h"
 
 #include <fmt/core.h>
 #include <ucontext.h>
@@ -7,17 +7,16 @@
 #include <csignal>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
-#include "client/ascendc/host/probe.h"
-#include "client/ascendc/host/session.h"
-#include "client/ascendc/host/source_line.h"
-#include "client/ascendc/host/verdict.h"
+#include "client/ascendc/kernel/dry_run.h"
 #include "client/ascendc/kernel/kernel_core.h"
 
 namespace vnpu::ascendc {
 namespace {
 
 struct sigaction previous_actions[NSIG];
+HostAccessHandler host_access_handler = nullptr;
 
 struct Trapped {
   uintptr_t program_counter;
@@ -68,7 +67,7 @@ void PassOn(int signal, siginfo_t* info, void* context) {
 // allocator, so the handler may lock and allocate.
 void OnBadAddress(int signal, siginfo_t* info, void* context) {
   if (info->si_code <= 0) return PassOn(signal, info, context);
-  LeaveProbe();
+  LeaveDryRun();
   const int saved_errno = errno;
   const std::optional<AddressSpace::Place> place = AddressSpace::Get().Locate(info->si_addr);
   const Trapped trapped = Decode(*info, *static_cast<const ucontext_t*>(context));
@@ -76,21 +75,15 @@ void OnBadAddress(int signal, siginfo_t* info, void* context) {
     core->CheckStack(info->si_addr);
     if (!place) FaultOutsideGm(*core, reinterpret_cast<uintptr_t>(info->si_addr), trapped.write);
     core->ServeRawAccess(*place, trapped.write, trapped.program_counter);
-  } else if (!place) {
+  } else if (!place || !host_access_handler(place->position, trapped.write)) {
     PassOn(signal, info, context);
-  } else if (place->view != 0 || !Session::Get().AwaitHostAccess(place->position)) {
-    Quit(ExitStatus::kErrorFound,
-         fmt::format("host code {} device memory directly; it can only touch the bytes of a live "
-                     "GmAlloc, and must copy all others with aclrtMemcpy",
-                     trapped.write ? "writes" : "reads"),
-         FindUserLine());
   }
   errno = saved_errno;
 }
 
 void OnBadInstruction(int signal, siginfo_t* info, void* context) {
   if (info->si_code <= 0) return PassOn(signal, info, context);
-  LeaveProbe();
+  LeaveDryRun();
   KernelCore* core = KernelCore::CurrentOrNull();
   if (core == nullptr) return PassOn(signal, info, context);
   core->Fault(FindingKind::kIllegalInstruction,
@@ -110,7 +103,8 @@ void Handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
 
 }  // namespace
 
-void InstallTraps() {
+void CatchFaults(HostAccessHandler handler) {
+  if (std::exchange(host_access_handler, handler) != nullptr) return;
   AddressSpace::Get();
   Handle(SIGSEGV, OnBadAddress);
   Handle(SIGFPE, OnBadInstruction);

@@ -1,4 +1,4 @@
-#include "client/ascendc/host/source_line.h"
+#include "client/ascendc/support/source_line.h"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "client/ascendc/host/address_space.h"
+#include "client/ascendc/support/address_space.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -109,6 +109,10 @@ const Allocation& AddressSpace::Add(const Tensor& bytes, bool host_visible) {
 void AddressSpace::Remove(const Allocation& allocation) {
   Unmap(base_ + FirstPage(allocation), MappedBytes(allocation));
   allocations_.erase(int64_t{allocation.start});
+}
+
+void AddressSpace::Clear() {
+  while (!allocations_.empty()) Remove(allocations_.begin()->second);
 }
 
 std::optional<AddressSpace::Place> AddressSpace::Locate(const volatile void* address) const {

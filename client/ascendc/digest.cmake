@@ -1,0 +1,10 @@
+# Writes the header OUTPUT, which defines a digest of VERSION and the contents of HEADERS.
+set(hashes)
+foreach(header ${HEADERS})
+  file(SHA256 ${header} hash)
+  list(APPEND hashes ${hash})
+endforeach()
+list(SORT hashes)
+string(SHA256 digest "${hashes}")
+string(SUBSTRING ${digest} 0 12 digest)
+file(CONFIGURE OUTPUT ${OUTPUT} CONTENT "#define VNPU_HEADERS_DIGEST \"${VERSION}+${digest}\"\n")

@@ -1,0 +1,191 @@
+#include "vnpu/ascendc/c_interface.h"
+
+#include <absl/cleanup/cleanup.h>
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "client/ascendc/host/calls.h"
+#include "client/ascendc/host/faults.h"
+#include "client/ascendc/host/program.h"
+#include "client/ascendc/host/settings.h"
+#include "client/ascendc/support/address_space.h"
+
+using namespace vnpu;
+using namespace vnpu::ascendc;
+
+// The one handle. It outlives each runtime that it holds, so a stale copy of it is harmless.
+struct vnpu_runtime final : Owner {  // NOLINT(readability-identifier-naming)
+ public:
+  struct Findings {
+    ExitStatus status = kClean;
+    std::string problems;
+    Report report;
+  };
+
+  static vnpu_runtime& Get() {
+    static vnpu_runtime& handle = *new vnpu_runtime;
+    return handle;
+  }
+
+  void Open() {
+    const std::scoped_lock lock(opening_);
+    if (runtime_ != nullptr || TheProgram().OpenRuntime() != nullptr) {
+      throw InvalidArgument("this process has an open runtime already");
+    }
+    SetOwner(*this);
+    TakeFindings();
+    runtime_ = new Runtime(RunSettings());
+  }
+
+  void Close() {
+    const std::scoped_lock lock(opening_);
+    bool closed = true;  // Also if a file cannot be written.
+    const absl::Cleanup release = [&] {
+      if (!closed) return;
+      delete runtime_.exchange(nullptr);
+      AddressSpace::Get().Clear();
+    };
+    closed = runtime_ == nullptr || OpenRuntime()->TryClose();
+    if (!closed) throw InvalidArgument("another thread is still using the runtime");
+  }
+
+  Runtime* NeedRuntime() override {
+    if (runtime_ == nullptr) throw InvalidArgument("no runtime is open");
+    return runtime_;
+  }
+
+  Runtime* OpenRuntime() override { return runtime_; }
+
+  void Receive(const Report& report) override {
+    const std::scoped_lock lock(mutex_);
+    findings_.report.Merge(report);
+    if (report.HasErrors()) findings_.status = std::max(findings_.status, kErrorFound);
+  }
+
+  void Complain(const Problem& problem) override {
+    const std::scoped_lock lock(mutex_);
+    findings_.problems += problem.Text();
+    findings_.status = std::max(findings_.status, problem.status);
+  }
+
+  void GiveUp(const Problem& problem, Ending /*ending*/) override { Complain(problem); }
+
+  Findings findings() {
+    const std::scoped_lock lock(mutex_);
+    return findings_;
+  }
+
+  Findings TakeFindings() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(findings_, {});
+  }
+
+ private:
+  std::mutex opening_;
+  std::atomic<Runtime*> runtime_ = nullptr;
+  std::mutex mutex_;  // Guards the findings.
+  Findings findings_;
+};
+
+namespace {
+
+thread_local std::string last_error;
+
+vnpu_status Remember(ExitStatus status, std::string message) {
+  last_error = std::move(message);
+  return static_cast<vnpu_status>(status);
+}
+
+std::string TextOf(const vnpu_runtime::Findings& findings) {
+  return findings.report.Text() + findings.problems;
+}
+
+template <typename Action>
+vnpu_status StatusOf(Action action) {
+  try {
+    action();
+    return VNPU_OK;
+  } catch (const Error& error) {
+    return Remember(StatusFor(error.code()), error.what());
+  } catch (const Problem& problem) {
+    return Remember(problem.status, problem.what());
+  } catch (const NoMemory& error) {
+    return Remember(kServerFailed, error.what());
+  } catch (const BadCall& error) {
+    return Remember(kBadInput, error.what());
+  } catch (const std::exception& error) {
+    return Remember(kErrorFound, error.what());
+  } catch (...) {
+    return Remember(kErrorFound, "host code threw an exception");
+  }
+}
+
+template <typename T>
+T& Require(T* pointer) {
+  if (pointer == nullptr) throw BadCall("a pointer argument is null");
+  return *pointer;
+}
+
+}  // namespace
+
+const char* vnpu_last_error() { return last_error.c_str(); }
+
+vnpu_status vnpu_open(vnpu_runtime** runtime) {
+  return StatusOf([&] {
+    Require(runtime) = nullptr;
+    vnpu_runtime::Get().Open();
+    *runtime = &vnpu_runtime::Get();
+  });
+}
+
+vnpu_status vnpu_close(vnpu_runtime* runtime) {
+  return StatusOf([&] { Require(runtime).Close(); });
+}
+
+vnpu_status vnpu_allocate(vnpu_runtime* runtime, size_t bytes, void** address) {
+  return StatusOf([&] {
+    Require(address) = nullptr;
+    *address = Require(runtime).NeedRuntime()->Allocate(bytes, /*host_visible=*/false);
+  });
+}
+
+vnpu_status vnpu_free(vnpu_runtime* runtime, void* address) {
+  return StatusOf([&] { Require(runtime).NeedRuntime()->Free(address); });
+}
+
+vnpu_status vnpu_copy(vnpu_runtime* runtime, void* to, const void* from, size_t bytes) {
+  return StatusOf([&] { Require(runtime).NeedRuntime()->Copy(to, from, bytes); });
+}
+
+vnpu_status vnpu_call(vnpu_runtime* runtime, void (*host_code)(void*), void* context) {
+  return StatusOf([&] {
+    const auto throw_if_failed = [&](ExitStatus least) {
+      const vnpu_runtime::Findings findings = Require(runtime).findings();
+      if (findings.status >= least) throw Problem(findings.status, TextOf(findings));
+    };
+    throw_if_failed(kBadInput);
+    Require(host_code)(context);
+    throw_if_failed(kErrorFound);
+  });
+}
+
+vnpu_status vnpu_take_findings(vnpu_runtime* runtime, const char** text, const char** json) {
+  return StatusOf([&] {
+    thread_local std::string last_text;
+    thread_local std::string last_json;
+    Require(text) = Require(json) = "";
+    const vnpu_runtime::Findings findings = Require(runtime).TakeFindings();
+    *text = (last_text = TextOf(findings)).c_str();
+    *json = (last_json = findings.report.Json()).c_str();
+  });
+}
+
+void vnpu_catch_signals() {
+  CatchFaults([](int64_t /*position*/, bool /*write*/) { return false; });
+}

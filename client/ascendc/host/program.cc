@@ -1,0 +1,108 @@
+#include "client/ascendc/host/program.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "client/ascendc/host/faults.h"
+#include "client/ascendc/host/settings.h"
+#include "client/ascendc/host/verdict.h"
+#include "client/ascendc/support/source_line.h"
+
+namespace vnpu::ascendc {
+namespace {
+
+class Program final : public Owner {
+ public:
+  static Program& Get() {
+    static Program& program = *new Program;  // Static objects may free memory after it is closed.
+    return program;
+  }
+
+  Runtime* NeedRuntime() override {
+    const std::scoped_lock lock(opening_);
+    if (!std::exchange(tried_to_open_, true)) Open();
+    return runtime_;
+  }
+
+  Runtime* OpenRuntime() override { return runtime_; }
+
+  void Receive(const Report& report) override {
+    AddToVerdict(report);
+    if (report.HasErrors()) ExportEarly();
+  }
+
+  void Complain(const Problem& problem) override { AddToVerdict(problem); }
+
+  void GiveUp(const Problem& problem, Ending ending) override {
+    AddToVerdict(problem);
+    if (ending == Ending::kExit) std::exit(problem.status);
+    Close();  // No exit handler will.
+    std::abort();
+  }
+
+ private:
+  void Open() {
+    const RunOptions options = RunSettings();
+    may_export_early_ = std::ranges::none_of(
+        std::array{options.record_file, options.html_file, options.trace_file}, IsStream);
+    runtime_ = new Runtime(options);
+    process_ = getpid();
+    CatchFaults(OnHostAccess);
+    std::atexit([] { Get().Close(); });
+  }
+
+  static bool OnHostAccess(int64_t position, bool write) {
+    if (Get().OpenRuntime()->AwaitHostAccess(position)) return true;
+    Fail({kErrorFound,
+          fmt::format("host code {} device memory directly; it can only touch the bytes of a live "
+                      "GmAlloc, and must copy all others with aclrtMemcpy",
+                      write ? "writes" : "reads"),
+          FindUserLine()});
+  }
+
+  // The host may well abort over wrong results before it exits.
+  void ExportEarly() {
+    if (!std::exchange(may_export_early_, false)) return;
+    try {
+      OpenRuntime()->Export();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // Close tries again, and tells.
+    }
+  }
+
+  void Close() {
+    if (getpid() != process_ || closed_.exchange(true)) return;
+    try {
+      // A kernel that calls exit() leaves its launch unfinished.
+      if (!OpenRuntime()->TryClose()) return;
+    } catch (const Error& error) {
+      Complain(Problem(error));
+    }
+    // The report comes last, when all that can fail the program is known.
+    try {
+      WriteReportFile();
+    } catch (const Error& error) {
+      Complain(Problem(error));
+    }
+  }
+
+  std::mutex opening_;
+  bool tried_to_open_ = false;
+  std::atomic<Runtime*> runtime_ = nullptr;
+  pid_t process_ = 0;  // The one that opened it, and not a child.
+  bool may_export_early_ = false;
+  std::atomic<bool> closed_ = false;
+};
+
+}  // namespace
+
+Owner& TheProgram() { return Program::Get(); }
+
+}  // namespace vnpu::ascendc

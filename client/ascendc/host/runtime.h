@@ -1,0 +1,85 @@
+// The Ascend C runtime: one device, the addresses of its memory, and launches on it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+#include "client/ascendc/kernel/kernel_core.h"
+#include "vnpu/ascendc/runtime.h"
+#include "vnpu/connection.h"
+#include "vnpu/device.h"
+
+namespace vnpu::ascendc {
+
+// The host code made a mistake, and nothing changed.
+struct BadCall : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+struct NoMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct KernelLaunch {
+  struct Parameter {
+    const char* name;
+    const void* address;
+  };
+
+  // Called on each core's thread, once block_idx and g_coreType are set.
+  std::function<void()> kernel;
+  int64_t blocks;
+  Line line;
+  // Called first, on the host's thread. May throw InvalidArgument.
+  std::function<CoreChoice()> choose_cores;
+  // For findings: the kernel's name, and its pointer parameters.
+  const char* name = "";
+  std::vector<Parameter> parameters;
+  // As the kernel was compiled, unless VNPU_AUTOSYNC overrules it. Unset: the program's default.
+  std::optional<bool> autosync;
+};
+
+// Any host thread may call; they take turns. Calls throw BadCall, or an Error for a bad setting or
+// a lost server. The runtime prints nothing, takes no signal and never ends the process. A process
+// has at most one open at a time.
+class Runtime {
+ public:
+  // Joins the device that the VNPU_* variables name.
+  explicit Runtime(const RunOptions& options);
+
+  // Throws NoMemory.
+  void* Allocate(size_t bytes, bool host_visible);
+  void Free(void* address);
+  // Each address may be the host's or the device's.
+  void Copy(void* to, const void* from, size_t bytes);
+  void Fill(void* to, uint8_t value, size_t bytes);
+
+  // Hands over the report as soon as there is one, since what follows may still throw.
+  void Launch(const KernelLaunch& launch, const std::function<void(const Report&)>& receive);
+  // Whether a finding has stopped a launch since the last call.
+  bool TakeStopped();
+  // Waits out another thread's launch, and says whether the host may then touch `position`.
+  bool AwaitHostAccess(int64_t position);
+
+  // Writes the recording, the page and the trace so far.
+  void Export();
+  // The same, and leaves the run; later calls do nothing. Returns false, and does none of it,
+  // if another thread is in a call.
+  bool TryClose();
+
+ private:
+  // Runs `action` alone, unless the runtime is closed.
+  void WithDevice(const std::function<void(Device&)>& action);
+
+  std::recursive_mutex mutex_;
+  std::optional<Connection> connection_;
+  std::optional<Device> device_;
+  bool several_ranks_;
+  bool stopped_ = false;
+};
+
+}  // namespace vnpu::ascendc

@@ -1,0 +1,53 @@
+// The runtime, for a process that is not a compiled program of its own, such as an interpreter.
+//
+// From the first vnpu_open on, vnpu prints nothing, never ends the process, and takes no signal
+// unless asked to. Libraries built by `vnpu cc` that are loaded afterwards use the open runtime,
+// through <<<...>>> and acl. Any thread may call. Not yet a stable interface.
+#pragma once
+
+// NOLINTBEGIN(modernize-use-using, readability-identifier-naming): this is a C header.
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Numbered as a program's exit statuses.
+typedef enum vnpu_status {
+  VNPU_OK = 0,
+  VNPU_ERROR_FOUND = 1,  // An error finding, or a mistake of host code.
+  VNPU_BAD_INPUT = 2,
+  VNPU_SERVER_FAILED = 3,  // It was lost, or it refused, as when GM is full.
+} vnpu_status;
+
+typedef struct vnpu_runtime vnpu_runtime;
+
+// Why this thread's last call failed.
+const char* vnpu_last_error(void);
+
+// Takes its settings from the VNPU_* variables. A process has at most one open at a time.
+vnpu_status vnpu_open(vnpu_runtime** runtime);
+// Frees its memory, and writes the files of VNPU_RECORD, VNPU_HTML and VNPU_TRACE.
+vnpu_status vnpu_close(vnpu_runtime* runtime);
+
+vnpu_status vnpu_allocate(vnpu_runtime* runtime, size_t bytes, void** address);
+vnpu_status vnpu_free(vnpu_runtime* runtime, void* address);
+// Each address may be the host's or the device's.
+vnpu_status vnpu_copy(vnpu_runtime* runtime, void* to, const void* from, size_t bytes);
+
+// Calls host code, which may launch kernels, and returns its worst problem or finding since the
+// last vnpu_take_findings. It makes no call while a status above 1 is pending, as after loading a
+// library that must be recompiled. No exception gets past it.
+vnpu_status vnpu_call(vnpu_runtime* runtime, void (*host_code)(void* context), void* context);
+
+// Gives, and forgets, what launches and host code have met so far: all of it as `text`, and the
+// findings as a report in `json`. Both last until this thread's next call.
+vnpu_status vnpu_take_findings(vnpu_runtime* runtime, const char** text, const char** json);
+
+// Takes the signals that make a kernel's crash a finding. Others' go to the handlers before.
+void vnpu_catch_signals(void);
+
+#ifdef __cplusplus
+}
+#endif
+// NOLINTEND(modernize-use-using, readability-identifier-naming)
