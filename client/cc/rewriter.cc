@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "client/cc/local_arrays.h"
 #include "client/cc/tokens.h"
 #include "vnpu/error.h"
 
@@ -345,7 +346,7 @@ class Rewriter {
 }  // namespace
 
 std::string Rewrite(std::string_view source, const RewriteOptions& options) {
-  return Rewriter(source, options).Run();
+  return Rewriter(PlaceLocalArrays(source), options).Run();
 }
 
 }  // namespace vnpu::cc

@@ -17,6 +17,7 @@ struct RewriteOptions {
 // - makes ACLRT_LAUNCH_KERNEL need a symbol that the kernel's source defines;
 // - gives the type of REGISTER_TILING_DEFAULT to a GET_TILING_DATA outside its scope;
 // - removes __global__, __vector__, __cube__, __mix__(...) and [aicore];
+// - places arrays in local memories, as local_arrays.h says;
 // - drops `constexpr` from an `if` on the core type or tiling key, which are known only when run.
 //
 // Throws InvalidArgument, as "FILE:LINE: cause", for a launch that it cannot read.

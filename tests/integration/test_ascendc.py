@@ -33,7 +33,7 @@ def cases_in(source):
     return cases
 
 
-CASES = [case for name in ("queues", "sync", "scalars")
+CASES = [case for name in ("queues", "sync", "scalars", "built_ins")
          for case in cases_in(SOURCES / f"{name}.asc")]
 
 

@@ -1,7 +1,7 @@
 vnpu_test(compute_test SOURCES compute_test.cc vector_test.cc LIBRARIES vnpu::compute)
 vnpu_test(options_test SOURCES options_test.cc LIBRARIES vnpu::client)
 vnpu_test(script_test SOURCES script_test.cc LIBRARIES vnpu::script)
-vnpu_test(rewriter_test SOURCES rewriter_test.cc LIBRARIES vnpu::cc vnpu::common)
+vnpu_test(rewriter_test SOURCES local_arrays_test.cc rewriter_test.cc LIBRARIES vnpu::cc vnpu::common)
 
 add_library(vnpu_test_model STATIC model/generator.cc model/program.cc model/reference.cc
                                    model/rig.cc)

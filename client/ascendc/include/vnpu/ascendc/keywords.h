@@ -7,11 +7,21 @@
 #define __vector__ __vector__
 #define __cube__ __cube__
 #define __mix__ __mix__
+#define __ubuf__ __ubuf__
+#define __cbuf__ __cbuf__
+#define __ca__ __ca__
+#define __cb__ __cb__
+#define __cc__ __cc__
 #else
 #define __global__
 #define __vector__
 #define __cube__ _Pragma("GCC error \"compile __cube__ kernels with vnpu cc\"")
 #define __mix__(...) _Pragma("GCC error \"compile __mix__ kernels with vnpu cc\"")
+#define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
 #endif
 
 #define __aicore__
@@ -26,12 +36,7 @@
 #define __out_pipe__(...)
 
 #define __gm__
-#define __ubuf__
 #define __local_mem__
-#define __cbuf__
-#define __ca__
-#define __cb__
-#define __cc__
 #define __fbuf__
 #define __tiling_data_ptr__
 

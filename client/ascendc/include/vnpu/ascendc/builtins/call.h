@@ -1,0 +1,49 @@
+// What all built-ins and calls of the C API share: how they are declared, and their operands.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "vnpu/ascendc/runtime.h"
+#include "vnpu/ascendc/scalar_types.h"
+
+// Starts a built-in. Each is a template, so that a program's own function of that name wins. T and
+// U are for those that take several element types.
+#define VNPU_BUILT_IN template <typename T = void, typename U = void>
+
+// Defines `void name(parameters...) { body; }`, where the body may use `line` and `caller`.
+#define VNPU_DEFINE(name, parameters, ...)                          \
+  VNPU_BUILT_IN void name(VNPU_UNWRAP parameters, Line line = {}) { \
+    const Caller caller = {#name, line};                            \
+    __VA_ARGS__;                                                    \
+  }
+#define VNPU_UNWRAP(...) __VA_ARGS__
+
+namespace vnpu::ascendc {
+
+// A call as the user wrote it.
+struct Caller {
+  const char* name;
+  Line line;
+};
+
+// Built-ins take their numbers as int64_t, so that one which would wrap in its field is seen.
+// Stops the launch unless `value` is from 0 to `most`.
+void CheckField(const Caller& caller, const char* field, int64_t value, int64_t most);
+
+// A void pointer points to bytes.
+template <typename T>
+constexpr DataType PointeeType() {
+  return DataTypeOf<std::conditional_t<std::is_void_v<T>, uint8_t, T>>();
+}
+
+// A pointer into a local memory is a byte offset, as LocalTensor::GetPhyAddr gives it. If it points
+// into a local array, the operand ends where the array does.
+Operand LocalOperand(Memory memory, const volatile void* address, DataType type,
+                     const Caller& caller);
+
+namespace built_in {}
+
+}  // namespace vnpu::ascendc
+
+using namespace vnpu::ascendc::built_in;
