@@ -1,4 +1,4 @@
-"""The lower-case built-ins and the C API. Their findings are tested in tests/ascendc/built_ins.asc."""
+"""The built-ins and the C API. Their findings are tested in tests/ascendc/built_ins.asc."""
 import re
 
 import pytest

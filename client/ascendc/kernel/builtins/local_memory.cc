@@ -64,6 +64,12 @@ void* PlaceLocalArray(const void* declaration, Memory memory, int64_t bytes, con
   }
   const int64_t begin = (free - bytes) / AlignmentIn(memory) * AlignmentIn(memory);
   arrays.push_back({declaration, memory, begin, free});
+  core.context.AddBuffer({.memory = memory,
+                          .begin = begin,
+                          .end = free,
+                          .file = line.file,
+                          .line = line.number,
+                          .name = name});
   return PointerTo(begin);
 }
 

@@ -14,7 +14,7 @@
 // Defines `void name(parameters...) { body; }`, where the body may use `line` and `caller`.
 #define VNPU_DEFINE(name, parameters, ...)                          \
   VNPU_BUILT_IN void name(VNPU_UNWRAP parameters, Line line = {}) { \
-    const Caller caller = {#name, line};                            \
+    const LazyCaller<T> caller = {#name, line};                     \
     __VA_ARGS__;                                                    \
   }
 #define VNPU_UNWRAP(...) __VA_ARGS__
@@ -27,9 +27,18 @@ struct Caller {
   Line line;
 };
 
+// A Caller that depends on T. The compiler then checks the body of a built-in only if it is called,
+// which more than halves the time that these headers take.
+template <typename T>
+using LazyCaller = typename std::conditional<true, Caller, T>::type;
+
 // Built-ins take their numbers as int64_t, so that one which would wrap in its field is seen.
 // Stops the launch unless `value` is from 0 to `most`.
 void CheckField(const Caller& caller, const char* field, int64_t value, int64_t most);
+
+// For macros, where a linter would read `Type* name` as a product.
+template <typename T>
+using Pointer = T*;
 
 // A void pointer points to bytes.
 template <typename T>

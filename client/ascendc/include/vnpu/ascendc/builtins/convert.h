@@ -19,14 +19,14 @@ const T* Convertible(const T* elements) {
 
 namespace vnpu::ascendc::built_in {
 
-#define VNPU_CONVERT(name, Dst, Src, rounding)                                                  \
-  VNPU_DEFINE(vconv_##name,                                                                     \
-              (Dst * dst, const Src* src, int64_t repeat, int64_t dst_block, int64_t src_block, \
-               int64_t dst_repeat, int64_t src_repeat),                                         \
-              PostRepeats({VectorOp::kCast,                                                     \
-                           {{Convertible(dst), dst_block, dst_repeat},                          \
-                            {Convertible(src), src_block, src_repeat}},                         \
-                           uint8_t(Rounding::rounding)},                                        \
+#define VNPU_CONVERT(name, Dst, Src, rounding)                                      \
+  VNPU_DEFINE(vconv_##name,                                                         \
+              (Pointer<Dst> dst, const Src* src, int64_t repeat, int64_t dst_block, \
+               int64_t src_block, int64_t dst_repeat, int64_t src_repeat),          \
+              PostRepeats({VectorOp::kCast,                                         \
+                           {{Convertible(dst), dst_block, dst_repeat},              \
+                            {Convertible(src), src_block, src_repeat}},             \
+                           uint8_t(Rounding::rounding)},                            \
                           repeat, caller))
 #define VNPU_CONVERT_ROUNDED(name, Dst, Src) \
   VNPU_CONVERT(name##r, Dst, Src, kRint)     \
@@ -69,15 +69,15 @@ VNPU_CONVERT_ROUNDED(s642f32, float, int64_t)
 #undef VNPU_CONVERT_ROUNDED
 #undef VNPU_CONVERT
 
-#define VNPU_RELU_CONVERT(name, Dst, Src, op)                                                    \
-  VNPU_DEFINE(name,                                                                              \
-              (Dst * dst, const Src* src0, const Src* src1, int64_t repeat, VNPU_BINARY_STRIDES, \
-               bool high_half = false),                                                          \
-              if (high_half) NotImplemented(#name " into the high half of each block", line);    \
-              PostRepeats({VectorOp::op,                                                         \
-                           {{dst, dst_block, dst_repeat},                                        \
-                            {src0, src0_block, src0_repeat},                                     \
-                            {src1, src1_block, src1_repeat}}},                                   \
+#define VNPU_RELU_CONVERT(name, Dst, Src, op)                                                 \
+  VNPU_DEFINE(name,                                                                           \
+              (Pointer<Dst> dst, const Src* src0, const Src* src1, int64_t repeat,            \
+               VNPU_BINARY_STRIDES, bool high_half = false),                                  \
+              if (high_half) NotImplemented(#name " into the high half of each block", line); \
+              PostRepeats({VectorOp::op,                                                      \
+                           {{dst, dst_block, dst_repeat},                                     \
+                            {src0, src0_block, src0_repeat},                                  \
+                            {src1, src1_block, src1_repeat}}},                                \
                           repeat, caller))
 VNPU_RELU_CONVERT(vaddreluconv_f162s8, int8_t, half, kAddReluCast)
 VNPU_RELU_CONVERT(vaddreluconv_f322f16, half, float, kAddReluCast)

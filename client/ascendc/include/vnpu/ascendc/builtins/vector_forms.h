@@ -66,37 +66,39 @@ int64_t MaskCounter();
 // The forms that take a number of repeats and strides. DEFINE is VNPU_DEFINE or a macro like it.
 // Dst and Src are element types, which may be T and U.
 
-#define VNPU_UNARY_REPEATS(DEFINE, name, Dst, Src, op, mode)                                    \
-  DEFINE(name,                                                                                  \
-         (Dst * dst, const Src* src, int64_t repeat, int64_t dst_block, int64_t src_block,      \
-          int64_t dst_repeat, int64_t src_repeat),                                              \
-         PostRepeats(                                                                           \
-             {op, {{dst, dst_block, dst_repeat}, {src, src_block, src_repeat}}, uint8_t(mode)}, \
+#define VNPU_UNARY_REPEATS(DEFINE, name, Dst, Src, op, mode)                                      \
+  DEFINE(name,                                                                                    \
+         (Pointer<Dst> dst, const Src* src, int64_t repeat, int64_t dst_block, int64_t src_block, \
+          int64_t dst_repeat, int64_t src_repeat),                                                \
+         PostRepeats(                                                                             \
+             {op, {{dst, dst_block, dst_repeat}, {src, src_block, src_repeat}}, uint8_t(mode)},   \
              repeat, caller))
 
 // `scalar` is an expression of `value`.
-#define VNPU_SCALAR_REPEATS(DEFINE, name, Dst, Src, op, mode, scalar)                          \
-  DEFINE(name,                                                                                 \
-         (Dst * dst, const Src* src, NonDeduced<Src> value, int64_t repeat, int64_t dst_block, \
-          int64_t src_block, int64_t dst_repeat, int64_t src_repeat),                          \
-         PostRepeats({op,                                                                      \
-                      {{dst, dst_block, dst_repeat}, {src, src_block, src_repeat}},            \
-                      uint8_t(mode),                                                           \
-                      BitsOf<Src>(scalar)},                                                    \
+#define VNPU_SCALAR_REPEATS(DEFINE, name, Dst, Src, op, mode, scalar)                    \
+  DEFINE(name,                                                                           \
+         (Pointer<Dst> dst, const Src* src, NonDeduced<Src> value, int64_t repeat,       \
+          int64_t dst_block, int64_t src_block, int64_t dst_repeat, int64_t src_repeat), \
+         PostRepeats({op,                                                                \
+                      {{dst, dst_block, dst_repeat}, {src, src_block, src_repeat}},      \
+                      uint8_t(mode),                                                     \
+                      BitsOf<Src>(scalar)},                                              \
                      repeat, caller))
 
 #define VNPU_BINARY_STRIDES                                                      \
   int64_t dst_block, int64_t src0_block, int64_t src1_block, int64_t dst_repeat, \
       int64_t src0_repeat, int64_t src1_repeat
 
-#define VNPU_BINARY_REPEATS(DEFINE, name, Dst, Src, op, mode)                                      \
-  DEFINE(name, (Dst * dst, const Src* src0, const Src* src1, int64_t repeat, VNPU_BINARY_STRIDES), \
-         PostRepeats({op,                                                                          \
-                      {{dst, dst_block, dst_repeat},                                               \
-                       {src0, src0_block, src0_repeat},                                            \
-                       {src1, src1_block, src1_repeat}},                                           \
-                      uint8_t(mode)},                                                              \
-                     repeat, caller))
+#define VNPU_BINARY_REPEATS(DEFINE, name, Dst, Src, op, mode)                                    \
+  DEFINE(                                                                                        \
+      name,                                                                                      \
+      (Pointer<Dst> dst, const Src* src0, const Src* src1, int64_t repeat, VNPU_BINARY_STRIDES), \
+      PostRepeats({op,                                                                           \
+                   {{dst, dst_block, dst_repeat},                                                \
+                    {src0, src0_block, src0_repeat},                                             \
+                    {src1, src1_block, src1_repeat}},                                            \
+                   uint8_t(mode)},                                                               \
+                  repeat, caller))
 
 // Compares one repeat into the compare register, whatever `repeat` says.
 #define VNPU_COMPARE_TO_REGISTER(DEFINE, name, comparison)                                     \
