@@ -12,6 +12,7 @@ function(vnpu_test name)
 endfunction()
 
 add_subdirectory(unit)
+add_subdirectory(service)
 add_subdirectory(client)
 add_subdirectory(fuzz)
 add_subdirectory(integration)

@@ -1,12 +1,9 @@
 find_package(CLI11 CONFIG REQUIRED)
-find_package(prometheus-cpp CONFIG REQUIRED)
 
 add_executable(vnpu
   health.cc
   main.cc
-  metrics.cc
   output.cc
-  progress.cc
   replay.cc
   run.cc
   serve.cc
@@ -18,8 +15,8 @@ set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS VNPU_VERSION="${PROJECT_VERSION}"
   COMPILE_OPTIONS -O0)  # CLI11 takes long to optimise, and runs once.
 target_link_libraries(vnpu PRIVATE
-  vnpu::cc vnpu::embed vnpu::redundancy vnpu::rpc vnpu::script vnpu::view vnpu::wire vnpu_services
-  CLI11::CLI11 fmt::fmt prometheus-cpp::pull spdlog::spdlog)
+  vnpu::cc vnpu::embed vnpu::metrics vnpu::redundancy vnpu::rpc vnpu::script vnpu::view
+  vnpu::wire vnpu_services CLI11::CLI11 fmt::fmt spdlog::spdlog)
 
 option(VNPU_CC_RUNTIME "With the command, build the library that `vnpu cc` links kernels to" ON)
 if(VNPU_CC_RUNTIME)

@@ -6,7 +6,7 @@
 #include "client/lib/exit_status.h"
 #include "client/script/parser.h"
 #include "client/script/player.h"
-#include "server/rpc/server.h"
+#include "server/grpc/server.h"
 #include "vnpu/options.h"
 
 namespace vnpu::cli {

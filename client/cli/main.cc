@@ -164,10 +164,10 @@ Action AddServeCommand(CLI::App& app) {
   app.add_option("--listen", server.listen, "Port 0 picks a free one")
       ->type_name("HOST:PORT")
       ->capture_default_str();
-  AddDuration(app, "--lease", server.lease, "For clients that choose none; 0: for ever");
-  AddDuration(app, "--launch-timeout", server.launch_timeout,
+  AddDuration(app, "--lease", server.service.lease, "For clients that choose none; 0: for ever");
+  AddDuration(app, "--launch-timeout", server.service.launch_timeout,
               "For launches that choose none; 0: for ever");
-  AddDuration(app, "--idle-expiry", server.idle_expiry, "Drop an unused device; 0: never");
+  AddDuration(app, "--idle-expiry", server.service.idle_expiry, "Drop an unused device; 0: never");
   app.add_option("--log-level", command->log_level, "debug, info (default), warn, error or off")
       ->type_name("LEVEL")
       ->transform(OneOf({"debug", "info", "warn", "warning", "error", "off"}));
@@ -176,8 +176,8 @@ Action AddServeCommand(CLI::App& app) {
 
   app.option_defaults()->group("The device named \"default\"");
   AddSetting(app, "--chip", "CHIP", "VNPU_CHIP", "Default: a2")->transform(OneOf(ChipNames()));
-  AddCount(app, "--blocks", server.blocks, "Blocks of its open launch");
-  app.add_option("--kernel", server.kernel, "aiv (default), aic, mix1:1 or mix1:2")
+  AddCount(app, "--blocks", server.service.blocks, "Blocks of its open launch");
+  app.add_option("--kernel", server.service.kernel, "aiv (default), aic, mix1:1 or mix1:2")
       ->type_name("TYPE")
       ->transform(OneOf({"aiv", "aic", "mix1:1", "mix1:2"}));
 
@@ -193,10 +193,10 @@ Action AddServeCommand(CLI::App& app) {
   add_pem("--tls-client-ca", server.tls_client_ca, "Admit only clients that it certified")
       ->needs(certificate);
 
-  AddLimitFlags(app, server.limits);
+  AddLimitFlags(app, server.service.limits);
   return [command] {
     command->server.token = ConnectOptions::FromEnvironment().token;
-    command->server.chip = RunOptions::FromEnvironment().chip;
+    command->server.service.chip = RunOptions::FromEnvironment().chip;
     return Serve(*command);
   };
 }

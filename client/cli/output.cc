@@ -38,10 +38,6 @@ void Print(std::string_view text) {
   }
 }
 
-std::string Counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 void CheckOutputsSpare(const std::string& input, std::vector<std::string> outputs) {
   std::error_code missing;
   if (!std::filesystem::is_regular_file(input, missing)) return;

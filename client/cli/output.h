@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,9 +10,6 @@ namespace vnpu::cli {
 
 // Writes to stdout at once. Throws InvalidArgument if it cannot.
 void Print(std::string_view text);
-
-// "1 error", "2 errors".
-std::string Counted(uint64_t count, std::string_view noun);
 
 // Throws InvalidArgument if one of `outputs`, or the file of VNPU_REPORT, is the file `input`.
 void CheckOutputsSpare(const std::string& input, std::vector<std::string> outputs);

@@ -6,6 +6,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
+#include "client/lib/report_file.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "server/analysis/redundancy/checks.h"
@@ -18,6 +19,7 @@ namespace vnpu::cli {
 
 int Replay(const ReplayCommand& command) {
   CheckOutputsSpare(command.file, {command.run.html_file, command.run.trace_file});
+  PrepareOutputs({.html_file = command.run.html_file, .trace_file = command.run.trace_file});
   // A bad rule is not the file's fault.
   check::AllowList allow;
   for (const std::string& rule : command.launch.allow) allow.Add(rule);

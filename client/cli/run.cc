@@ -7,7 +7,8 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
-#include "client/cli/progress.h"
+#include "client/lib/progress.h"
+#include "client/lib/report_file.h"
 #include "common/base/text.h"
 #include "vnpu/embed.h"
 
@@ -68,9 +69,10 @@ void Play(const script::Player& player, const ConnectOptions& options, Report& r
 }  // namespace
 
 int Run(const RunCommand& command) {
-  const script::Script script = ReadScript(command);
   CheckOutputsSpare(command.file,
                     {command.run.html_file, command.run.trace_file, command.run.record_file});
+  PrepareOutputs(command.run);
+  const script::Script script = ReadScript(command);
   CheckRanks(command);
   const script::Player player(script, command.run, command.launch, command.overrides);
   Report report;

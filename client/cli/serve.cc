@@ -9,10 +9,10 @@
 #include <random>
 
 #include "client/cli/commands.h"
-#include "client/cli/metrics.h"
 #include "client/cli/output.h"
 #include "client/lib/terminal.h"
 #include "common/base/text.h"
+#include "server/grpc/metrics/metrics.h"
 
 namespace vnpu::cli {
 namespace {
@@ -52,11 +52,27 @@ void SetUpLog(const std::string& level) {
   spdlog::set_level(spdlog::level::from_str(level));
 }
 
+void Log(LogLevel level, const std::string& line) {
+  constexpr spdlog::level::level_enum kLevels[] = {spdlog::level::debug, spdlog::level::info,
+                                                   spdlog::level::warn};
+  spdlog::log(kLevels[static_cast<int>(level)], "{}", line);
+}
+
 // Nobody could use the server without this line, so no log level hides it.
 void LogToken(const std::string& token) {
   const auto logger = spdlog::default_logger()->clone("token");
   logger->set_level(spdlog::level::warn);
   logger->warn("no token was given, so clients need this one: VNPU_TOKEN={}", token);
+}
+
+// Threads that start later inherit the mask, which leaves the signals to sigwait.
+sigset_t BlockStopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
 }
 
 }  // namespace
@@ -73,7 +89,9 @@ int Serve(ServeCommand command) {
   if (make_up_token) options.token = MakeUpToken();
 
   std::signal(SIGPIPE, SIG_IGN);  // Whoever reads the log may leave before we do.
+  const sigset_t stop_signals = BlockStopSignals();
   SetUpLog(command.log_level);
+  options.service.log = Log;
   Server server(options);
   std::optional<MetricsEndpoint> metrics;
   std::string banner = fmt::format("listening on {}\n", server.address());
@@ -85,7 +103,9 @@ int Serve(ServeCommand command) {
   if (exposed && command.no_auth) {
     spdlog::warn("--no-auth: anyone who can reach {} can use this server", server.address());
   }
-  server.AwaitStopSignal([&] { Print(banner); });
+  Print(banner);
+  int received = 0;
+  sigwait(&stop_signals, &received);
   return kClean;
 }
 

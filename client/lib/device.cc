@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "client/lib/device_link.h"
+#include "client/lib/old_server.h"
 #include "common/base/text.h"
 #include "common/isa/chip.h"
 #include "common/isa/names.h"
@@ -195,14 +196,15 @@ Report Device::Expect(const Tensor& tensor, Number value, const std::vector<std:
   request.mutable_start()->set_type(static_cast<v1::DataType>(NumberOf(tensor.type)));
   request.set_count(tensor.size);
   request.set_data(BytesOf(value, tensor.type));
-  for (const std::string& rule : allow) request.add_allow(Printable(rule));
+  const LaunchOptions known = LimitToLevel({.allow = allow}, link_->transport().level());
+  for (const std::string& rule : known.allow) request.add_allow(Printable(rule));
   FillSite(where, *request.mutable_site());
   return Report(link_->HostCall<v1::Report>("ExpectMemory", request));
 }
 
 Launch Device::StartLaunch(const LaunchOptions& options) {
   v1::StartLaunchRequest request;
-  *request.mutable_spec() = SpecOf(options);
+  *request.mutable_spec() = SpecOf(LimitToLevel(options, link_->transport().level()));
   const auto started = link_->HostCall<v1::StartLaunchResponse>("StartLaunch", request);
   const Topology topology(FindChip(link_->options().chip), options.kernel, options.blocks);
   std::vector<Role> share = ShareOf(options, topology, link_->options());

@@ -4,7 +4,9 @@
 #include <thread>
 
 #include "client/lib/device_link.h"
+#include "client/lib/old_server.h"
 #include "client/lib/stream_issuer.h"
+#include "common/base/text.h"
 #include "vnpu/device.h"
 
 namespace vnpu {
@@ -60,7 +62,9 @@ Launch::Launch(std::shared_ptr<DeviceLink> link, uint32_t number, size_t threads
                std::vector<Role> share)
     : link_(std::move(link)), number_(number), threads_(threads), share_(std::move(share)) {}
 
-Core Launch::Attach(const Role& role) const { return Core(AttachIssuer(link_, number_, role)); }
+Core Launch::Attach(const Role& role) const {
+  return Core(LimitToLevel(AttachIssuer(link_, number_, role), link_->transport().level()));
+}
 
 Report Launch::Run(const std::function<void(Core&)>& body) const {
   FirstFailure failure(*link_);
@@ -87,5 +91,15 @@ Report Launch::Run(const std::function<void(Core&)>& body) const {
 Report Launch::AwaitReport() const { return ReportOf(*link_, "AwaitReport", number_); }
 
 Report Launch::End() const { return ReportOf(*link_, "EndLaunch", number_); }
+
+void Launch::Interrupt(const std::string& reason) const {
+  const int level = link_->transport().level();
+  if (level == kFirstInstructionLevel) ThrowServerTooOld("interrupting a launch", level, level + 1);
+  v1::InterruptLaunchRequest request;
+  request.set_device(link_->options().device);
+  request.set_launch(number_);
+  request.set_reason(Printable(reason, 256));
+  link_->transport().Call<v1::Done>("InterruptLaunch", request);
+}
 
 }  // namespace vnpu

@@ -1,5 +1,6 @@
 #include "client/lib/terminal.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "client/lib/environment.h"
@@ -11,5 +12,9 @@ bool IsTerminal(std::FILE* stream) {
 }
 
 bool WantsColour(std::FILE* stream) { return IsTerminal(stream) && Variable("NO_COLOR").empty(); }
+
+std::string Counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 }  // namespace vnpu

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "client/lib/old_server.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "vnpu/v1/npu.pb.h"
@@ -85,6 +86,7 @@ Transport::Transport(const ConnectOptions& options) : options_(options), channel
                                   Printable(status.error_message())));
   }
   incarnation_ = Printable(info.incarnation());
+  level_ = std::max(static_cast<int>(info.instruction_level()), kFirstInstructionLevel);
   chunk_bytes_ = std::clamp<int64_t>(info.max_message_bytes() / 2, 1, chunk_bytes_);
 }
 
@@ -175,6 +177,10 @@ Error Transport::ErrorOf(const grpc::Status& status) const {
   if (status.error_code() == grpc::DATA_LOSS) {
     return Unavailable(fmt::format("the server at {} was restarted, and its devices are gone",
                                    Printable(options_.server)));
+  }
+  // Another rank's refusal comes as INVALID_ARGUMENT, which would blame our input.
+  if (SaysServerIsTooOld(status.error_message())) {
+    return FailedPrecondition(PrintableLines(status.error_message()));
   }
   return {static_cast<ErrorCode>(status.error_code()), PrintableLines(status.error_message())};
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "client/lib/pacer.h"
+#include "common/isa/level.h"
 #include "vnpu/error.h"
 #include "vnpu/options.h"
 
@@ -54,6 +55,8 @@ class Transport {
   }
   // How much of GM one message may carry.
   int64_t chunk_bytes() const { return chunk_bytes_; }
+  // The server's instruction level. It also tells which calls and settings the server has.
+  int level() const { return level_; }
   Pacer& pacer() { return pacer_; }
 
   // For streams.
@@ -76,6 +79,7 @@ class Transport {
   std::shared_ptr<grpc::Channel> channel_;
   std::string incarnation_;
   int64_t chunk_bytes_ = 1 << 20;
+  int level_ = kInstructionLevel;
   std::atomic<bool> lost_ = false;
   Pacer pacer_;
 };

@@ -138,7 +138,7 @@ void Device::LoseRank(int rank, int ranks, const std::string& why) {
   if (launch_) launch_->LoseRank(rank, ranks, why);
 }
 
-void Device::TimeOut(const std::string& period) { CurrentLaunch().TimeOut(period); }
+void Device::TimeOut(const std::string& cause) { CurrentLaunch().TimeOut(cause); }
 
 void Device::End() { CurrentLaunch().End(); }
 

@@ -46,7 +46,7 @@ class Device {
   void Withdraw(const Role& role, Ticket ticket, ErrorCode code);
   void Lose(ClientId client, const std::string& why);
   void LoseRank(int rank, int ranks, const std::string& why);
-  void TimeOut(const std::string& period);
+  void TimeOut(const std::string& cause);
   void End();
   void Abort(const std::string& why);
   bool Run(int64_t budget);

@@ -264,7 +264,7 @@ void Launch::Stop(check::Diagnosis diagnosis, Client* client) {
   }
 }
 
-void Launch::TimeOut(const std::string& period) {
+void Launch::TimeOut(const std::string& cause) {
   if (over_) return;
   std::vector<std::string> causes;
   for (const auto& [number, core] : machine_.cores) {
@@ -280,8 +280,9 @@ void Launch::TimeOut(const std::string& period) {
     causes[kNamedClients] = fmt::format("and {} more", causes.size() - kNamedClients);
     causes.resize(kNamedClients + 1);
   }
-  const std::string headline = fmt::format("no progress for {}{}{}", period,
-                                           causes.empty() ? "" : ": ", fmt::join(causes, "; "));
+  const std::string headline =
+      fmt::format("{}{}{}{}", cause.starts_with(kInterrupted) ? "" : "no progress for ", cause,
+                  causes.empty() ? "" : ": ", fmt::join(causes, "; "));
   Stop(Diagnose(machine_, FindingKind::kTimeout, headline, ExplainAll(machine_)), nullptr);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "server/check/wait_graph.h"
@@ -17,6 +18,8 @@ class Report;
 }  // namespace vnpu::v1
 
 namespace vnpu::device {
+
+inline constexpr std::string_view kInterrupted = "interrupted";
 
 // One launch, from its first block to its report: who drives which core, which blocks are on the
 // chip, and when it is over.
@@ -44,8 +47,8 @@ class Launch {
   void Lose(ClientId id, const std::string& why);
   // Loses the clients that a rank would have brought.
   void LoseRank(int rank, int ranks, const std::string& why);
-  // `period` says for how long there was no progress.
-  void TimeOut(const std::string& period);
+  // `cause` says for how long there was no progress, as in "30 s", or begins with kInterrupted.
+  void TimeOut(const std::string& cause);
   // Finishes every client.
   void End();
   // Ends the launch at once, with no finding of its own.

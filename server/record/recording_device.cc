@@ -241,9 +241,8 @@ void RecordingDevice::LoseRank(int rank, int ranks, const std::string& why) {
                 });
 }
 
-void RecordingDevice::TimeOut(const std::string& period) {
-  TakeForLaunch([&] { Device::TimeOut(period); },
-                [&](Entry& entry) { entry.set_time_out(period); });
+void RecordingDevice::TimeOut(const std::string& cause) {
+  TakeForLaunch([&] { Device::TimeOut(cause); }, [&](Entry& entry) { entry.set_time_out(cause); });
 }
 
 void RecordingDevice::End() {

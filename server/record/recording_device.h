@@ -49,7 +49,7 @@ class RecordingDevice : private device::Device {
   void Withdraw(const Role& role, device::Ticket ticket, ErrorCode code);
   void Lose(device::ClientId client, const std::string& why);
   void LoseRank(int rank, int ranks, const std::string& why);
-  void TimeOut(const std::string& period);
+  void TimeOut(const std::string& cause);
   void End();
   void Abort(const std::string& why);
   bool Run(int64_t budget);

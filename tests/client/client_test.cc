@@ -13,7 +13,7 @@
 
 #include "client/lib/inspect.h"
 #include "client/lib/transport.h"
-#include "server/rpc/server.h"
+#include "server/grpc/server.h"
 #include "tests/client/cutting_proxy.h"
 #include "vnpu/embed.h"
 #include "vnpu/v1/npu.pb.h"

@@ -34,6 +34,9 @@ class Launch {
   Report AwaitReport() const;
   // Finishes all clients now.
   Report End() const;
+  // Stops the launch with a `timeout` finding that says where each core is, under a headline such
+  // as "interrupted by SIGINT". Not collective, so any thread may call it, also during Run.
+  void Interrupt(const std::string& reason) const;
 
  private:
   friend class Device;

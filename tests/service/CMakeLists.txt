@@ -1,0 +1,2 @@
+# It links no gRPC: a transport is all that the service leaves out.
+vnpu_test(service_test SOURCES caller.cc service_test.cc LIBRARIES vnpu::service vnpu_messages)
