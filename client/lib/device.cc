@@ -8,6 +8,7 @@
 
 #include "client/lib/device_link.h"
 #include "client/lib/old_server.h"
+#include "client/lib/sites.h"
 #include "common/base/text.h"
 #include "common/isa/chip.h"
 #include "common/isa/names.h"

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <random>
 #include <vector>
@@ -34,30 +32,7 @@ std::string ThisProcess() {
   return fmt::format("{} (pid {})", Printable(host), getpid());
 }
 
-std::string SourceLine(const std::string& path, uint32_t line) {
-  static std::mutex mutex;
-  // Never destroyed: kernels may still run while the process exits.
-  static auto& files = *new std::map<std::string, std::vector<std::string>>;
-  const std::lock_guard lock(mutex);
-  const auto [file, is_new] = files.try_emplace(path);
-  if (std::error_code error; is_new && std::filesystem::is_regular_file(path, error)) {
-    std::ifstream in(path);
-    for (std::string text; std::getline(in, text);) file->second.push_back(std::move(text));
-  }
-  return line >= 1 && line <= file->second.size() ? file->second[line - 1] : "";
-}
-
 }  // namespace
-
-void FillSite(const Where& where, v1::Site& site) {
-  const std::string file = where.file != nullptr ? where.file : "";
-  std::string text = where.text.empty() ? SourceLine(file, where.line) : std::string(where.text);
-  text.erase(text.find_last_not_of(" \t\r") + 1);
-  site.set_file(Printable(file, 1000));
-  site.set_line(where.line);
-  site.set_text(Printable(text, 380));
-  site.set_library(where.library);
-}
 
 DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& options)
     : transport_(std::move(transport)), options_(options) {

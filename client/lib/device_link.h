@@ -67,7 +67,4 @@ class DeviceLink {
   std::thread heartbeat_;
 };
 
-// Takes the source line from its file, where `where` brings none.
-void FillSite(const Where& where, v1::Site& site);
-
 }  // namespace vnpu

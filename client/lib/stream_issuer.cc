@@ -2,53 +2,22 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include <array>
 #include <atomic>
-#include <map>
 #include <mutex>
-#include <tuple>
 
 #include "client/lib/device_link.h"
 #include "client/lib/execute_stream.h"
 #include "client/lib/owners_lock.h"
 #include "client/lib/scalar_windows.h"
-#include "common/base/text.h"
+#include "client/lib/sites.h"
 #include "common/isa/codec.h"
 
 namespace vnpu {
 namespace {
 
 constexpr size_t kFullBatchBytes = 16 << 10;
-constexpr int kFullBatchSites = 256;
 // Staying on the pacer's list for a while spares a busy client the cost of waking it.
 constexpr int kIdleTicks = 20;
-
-// Numbers the source lines that one client has used.
-class SiteNumbers {
- public:
-  // 0 if the site is new.
-  uint32_t Find(const Where& where) {
-    const Key key = KeyOf(where);
-    auto& [recent_key, recent_number] =
-        recent_[(2 * where.line + (where.library ? 1 : 0)) % recent_.size()];
-    if (recent_key == key) return recent_number;
-    const auto known = numbers_.find(key);
-    if (known == numbers_.end()) return 0;
-    recent_key = key;
-    return recent_number = known->second;
-  }
-  uint32_t Add(const Where& where) { return numbers_[KeyOf(where)] = AddUnique(); }
-  uint32_t AddUnique() { return ++count_; }
-
- private:
-  using Key = std::tuple<uint32_t, const char*, bool>;
-
-  static Key KeyOf(const Where& where) { return {where.line, where.file, where.library}; }
-
-  std::map<Key, uint32_t> numbers_;
-  std::array<std::pair<Key, uint32_t>, 256> recent_ = {};
-  uint32_t count_ = 0;
-};
 
 class StreamIssuer final : public Issuer, private Pacer::Client {
  public:
@@ -69,7 +38,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   void Post(const Instruction& instruction, const Where& where) override {
     const std::lock_guard lock(lock_);
     Add(instruction, where);
-    if (encoder_.bytes() >= full_bytes_ || batch_.sites_size() >= kFullBatchSites) {
+    if (encoder_.bytes() + sites_.batch_bytes() >= full_bytes_) {
       Flush();
       stream_->AwaitRoom();
     }
@@ -108,10 +77,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
   void Fault(FindingKind kind, std::string_view message, const Where& where) override {
     const std::lock_guard lock(lock_);
     CheckUsable();
-    v1::Site& site = *batch_.add_sites();
-    FillSite(where, site);
-    site.set_note(PrintableLines(message, 2000));
-    encoder_.Add(Instruction::Of(Kind::kFault, kind), sites_.AddUnique());
+    encoder_.Add(Instruction::Of(Kind::kFault, kind), sites_.AddFault(where, message, batch_));
     Await(v1::ExecuteRequest::VALUE);
     throw Aborted(std::string(message));
   }
@@ -137,17 +103,13 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
 
   void Add(const Instruction& instruction, const Where& where) {
     CheckUsable();
-    uint32_t site = sites_.Find(where);
-    if (site == 0) {
-      FillSite(where, *batch_.add_sites());
-      site = sites_.Add(where);
-    }
     windows_.Note(instruction);
-    encoder_.Add(instruction, site);
+    encoder_.Add(instruction, sites_.NumberOf(where, batch_));
   }
 
   void Flush() {
     batch_.set_packed(encoder_.Take());
+    sites_.StartBatch();
     stream_->Send(std::exchange(batch_, {}));
   }
 
@@ -188,7 +150,7 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
 
   OwnersLock lock_;  // Guards all below, which the pacer shares.
   std::unique_ptr<ExecuteStream> stream_;
-  SiteNumbers sites_;
+  ClientSites sites_;
   Encoder encoder_;
   v1::ExecuteRequest batch_;
   int idle_ticks_ = 0;

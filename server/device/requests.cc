@@ -2,16 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "common/base/text.h"
+#include "server/check/site_message.h"
 #include "vnpu/error.h"
-#include "vnpu/v1/instruction.pb.h"
 
 namespace vnpu::device {
 
-check::Site SiteOf(const v1::Site& site) {
-  return {Printable(site.file(), 1024), site.line(), Printable(site.text(), 400), site.library(),
-          PrintableLines(site.note(), 2048)};
-}
+check::Site SiteOf(const v1::Site& site) { return check::SiteFrom(site); }
 
 std::span<std::byte> BytesOf(const Storage& allocation, int64_t offset, int64_t size,
                              int64_t count) {
