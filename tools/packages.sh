@@ -2,18 +2,18 @@
 # The Debian 12 packages that each kind of work needs. Read by ./dev and the Dockerfile.
 
 build_packages=(
-  cmake g++ ninja-build pkg-config
+  cmake g++ llvm-19-dev ninja-build pkg-config
   libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libprotobuf-dev libspdlog-dev
   prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc zlib1g-dev
 )
 # What configuring looks for must be there the first time, whichever command that is.
-developer_packages=(ccache libgmock-dev libgtest-dev python3)
+developer_packages=(ccache clang-19 libgmock-dev libgtest-dev python3)
 test_packages=(
   chromium chromium-driver python3-selenium
-  git iproute2 openmpi-bin openssl
+  git iproute2 make openmpi-bin openssl
   python3-grpcio python3-numpy python3-protobuf python3-pytest
 )
-sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19)  # The last names lines in reports.
+sanitize_packages=(libclang-rt-19-dev llvm-19)  # The last names lines in reports.
 lint_packages=(clang-format-19 clang-tidy-19 flake8 git libhiredis-dev mypy shellcheck)
 bench_packages=(libhiredis-dev redis-server)
 deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)

@@ -3,60 +3,55 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
+#include <boost/tokenizer.hpp>
+#include <filesystem>
 #include <string_view>
+#include <utility>
 
-#include "common/isa/chip.h"
-#include "common/isa/names.h"
+#include "client/cc/architectures.h"
+#include "common/base/file.h"
 #include "vnpu/error.h"
 
 namespace vnpu::cc {
 namespace {
 
-// g++'s options whose value may be the next argument, and so is not an input.
-constexpr std::string_view kTakeValue[] = {"-o",        "-I",          "-D",
-                                           "-U",        "-L",          "-B",
-                                           "-T",        "-u",          "-z",
-                                           "-e",        "-MF",         "-MT",
-                                           "-MQ",       "-include",    "-imacros",
-                                           "-isystem",  "-iquote",     "-idirafter",
-                                           "-isysroot", "-iprefix",    "--sysroot",
-                                           "--param",   "-Xlinker",    "-dumpbase",
-                                           "-dumpdir",  "-Xassembler", "-Xpreprocessor"};
+// Options whose value may be the next argument, and so is not an input.
+constexpr std::string_view kTakeValue[] = {
+    "-I",        "-D",         "-U",          "-L",
+    "-B",        "-T",         "-u",          "-z",
+    "-e",        "-MF",        "-MT",         "-MQ",
+    "-include",  "-imacros",   "-isystem",    "-iquote",
+    "-isysroot", "-idirafter", "-iprefix",    "--param",
+    "--sysroot", "-Xlinker",   "-dumpbase",   "-dumpdir",
+    "-Xclang",   "-target",    "-Xassembler", "-Xpreprocessor"};
 
-// The vendor's libraries, whose place our one library takes.
-constexpr std::string_view kVendorLibraries[] = {
-    "ascendcl", "acl_rt",     "runtime",      "ascendc_runtime", "tiling_api", "register",
-    "platform", "ascendalog", "unified_dlog", "c_sec",           "graph_base", "graph"};
+constexpr std::string_view kLinkerPrefixes[] = {"-L", "-Wl,", "-Xlinker", "-shared", "--shared"};
 
-// The vendor's options for matters that do not arise here: relocatable device code, its own
-// checker and simulators, and UB that its compiler keeps.
-constexpr std::string_view kMootOptions[] = {"-dc",
-                                             "--sanitizer",
-                                             "--run-mode=npu",
-                                             "--run-mode=sim",
-                                             "--cce-disable-asc-reserved-ubuf",
-                                             "--cce-disable-vf-stack-reserved-ubuf"};
+constexpr std::string_view kSourceExtensions[] = {".asc", ".cce", ".cpp", ".cc",  ".cxx",
+                                                  ".c++", ".cp",  ".C",   ".CPP", ".c"};
+
+// Our one library takes the place of all of these.
+constexpr std::string_view kVendorLibraries[] = {VNPU_VENDOR_LIBRARIES};
+
+// The vendor's options for matters that do not arise here, such as its own checker, its simulators
+// and the tuning of its code generator.
+constexpr std::string_view kMootPrefixes[] = {"--cce-", "--sanitizer", "--run-mode=", "-Xhost-",
+                                              "-Xaicore-"};
+
+constexpr std::pair<std::string_view, Goal> kGoals[] = {
+    {"-E", Goal::kPreprocess},  {"-M", Goal::kPreprocess},
+    {"-MM", Goal::kPreprocess}, {"-fsyntax-only", Goal::kCheckSyntax},
+    {"-S", Goal::kAssembly},    {"-c", Goal::kObject},
+    {"-lib", Goal::kArchive},   {"--cce-build-static-lib", Goal::kArchive}};
 
 template <typename Range>
 bool Contains(const Range& range, std::string_view value) {
   return std::ranges::find(range, value) != std::ranges::end(range);
 }
 
-const Chip& ChipFor(std::string_view architecture) {
-  std::string known;
-  // The first chip that fits is taken, and the default one comes before its siblings.
-  std::vector<const Chip*> chips = {&FindChip("")};
-  for (const Chip& chip : Chips()) chips.push_back(&chip);
-  for (const Chip* chip : chips) {
-    const std::string name = fmt::format("dav-{}", chip->architecture);
-    if (EqualIgnoringCase(architecture, name) || EqualIgnoringCase(architecture, chip->name)) {
-      return *chip;
-    }
-    if (known.find(name) == std::string::npos) known += name + ", ";
-  }
-  throw InvalidArgument(fmt::format("--npu-arch: '{}' is unknown; it takes {}or a chip such as a3",
-                                    architecture, known));
+template <typename Range>
+bool StartsWithAny(std::string_view text, const Range& prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
 bool ReadSwitch(std::string_view value) {
@@ -65,85 +60,150 @@ bool ReadSwitch(std::string_view value) {
   throw InvalidArgument(fmt::format("--cce-auto-sync: '{}' is neither on nor off", value));
 }
 
+// Replaces each @FILE by the words in FILE.
+Command WithResponseFiles(Command words) {
+  constexpr int kMostFiles = 1000;
+  const boost::escaped_list_separator<char> quoting("\\", " \t\r\n", "\"'");
+  int files = 0;
+  for (size_t i = 0; i < words.size();) {
+    if (!words[i].starts_with('@')) {
+      ++i;
+      continue;
+    }
+    if (++files > kMostFiles) throw InvalidArgument(fmt::format("{} includes itself", words[i]));
+    const std::string text = ReadFile(words[i].substr(1));
+    auto place = words.erase(words.begin() + static_cast<ptrdiff_t>(i));
+    for (const std::string& word : boost::tokenizer(text, quoting)) {
+      if (!word.empty()) place = words.insert(place, word) + 1;
+    }
+  }
+  return words;
+}
+
 class Reader {
  public:
-  explicit Reader(const std::vector<std::string>& arguments) : arguments_(arguments) {}
+  explicit Reader(Command words) : words_(WithResponseFiles(std::move(words))) {}
 
   Invocation Run() {
-    while (next_ < arguments_.size()) Read(arguments_[next_++]);
-    if (chip_ != nullptr) {
-      Pass(fmt::format("-D__NPU_ARCH__={}", chip_->architecture));
-      Pass(fmt::format("-D__VNPU_CHIP__=\"{}\"", chip_->name));
+    while (next_ < words_.size()) {
+      const std::string& word = words_[next_++];
+      if (!word.starts_with('-') || word == "-") {
+        ReadInput(word);
+      } else if (!ReadOwnOption(word) && !ReadGoal(word) && !IsMoot(word)) {
+        ReadCompilerOption(word);
+      }
     }
-    if (autosync_) Pass(fmt::format("-D__VNPU_AUTOSYNC__={}", *autosync_));
+    if (result_.chip == nullptr ||
+        (model_ != nullptr && model_->architecture == result_.chip->architecture)) {
+      result_.chip = model_;
+    }
+    if (relocatable_ && result_.output.ends_with(".o")) ReadGoal("-c");
     return result_;
   }
 
  private:
-  void Pass(std::string_view argument) { result_.arguments.emplace_back(argument); }
+  void Add(Role role, Command words) { result_.arguments.push_back({role, std::move(words)}); }
 
   // The value of `option`, given after `joint` or as the next argument; nothing for another option.
-  std::optional<std::string_view> ValueOf(std::string_view argument, std::string_view option,
-                                          std::string_view joint) {
-    if (argument == option) {
-      if (next_ == arguments_.size())
-        throw InvalidArgument(fmt::format("{} needs a value", option));
-      return arguments_[next_++];
+  std::optional<std::string> ValueOf(std::string_view word, std::string_view option,
+                                     std::string_view joint) {
+    if (word == option) {
+      if (next_ == words_.size()) throw InvalidArgument(fmt::format("{} needs a value", option));
+      return words_[next_++];
     }
-    if (!argument.starts_with(option) || !argument.substr(option.size()).starts_with(joint)) {
+    if (!word.starts_with(option) || !word.substr(option.size()).starts_with(joint)) {
       return std::nullopt;
     }
-    return argument.substr(option.size() + joint.size());
+    return std::string(word.substr(option.size() + joint.size()));
   }
 
-  void Read(std::string_view argument) {
-    if (const auto architecture = ValueOf(argument, "--npu-arch", "=")) {
-      chip_ = &ChipFor(*architecture);
-    } else if (const auto compiler = ValueOf(argument, "--compiler", "=")) {
+  bool ReadOwnOption(std::string_view word) {
+    if (const auto architecture = ValueOf(word, "--npu-arch", "=")) {
+      result_.chip = &ChipFor("--npu-arch", *architecture);
+    } else if (const auto core = ValueOf(word, "--cce-aicore-arch", "=")) {
+      result_.chip = &ChipFor("--cce-aicore-arch", *core);
+    } else if (const auto model = ValueOf(word, "--npu-soc", "=")) {
+      model_ = &ChipFor("--npu-soc", *model);
+    } else if (const auto compiler = ValueOf(word, "--compiler", "=")) {
       result_.compiler = *compiler;
-    } else if (argument == "--cce-auto-sync") {
-      autosync_ = true;
-    } else if (const auto setting = ValueOf(argument, "--cce-auto-sync", "=")) {
-      autosync_ = ReadSwitch(*setting);
-    } else if (const auto language = ValueOf(argument, "-x", "")) {
-      wanted_language_ = *language == "asc" || *language == "cce" ? "c++" : *language;
-    } else if (const auto library = ValueOf(argument, "-l", "")) {
-      if (!Contains(kVendorLibraries, *library)) Pass(fmt::format("-l{}", *library));
-    } else if (argument == "--help" || argument == "-h") {
+    } else if (word == "--cce-auto-sync") {
+      result_.autosync = true;
+    } else if (const auto setting = ValueOf(word, "--cce-auto-sync", "=")) {
+      result_.autosync = ReadSwitch(*setting);
+    } else if (word == "--run-mode=cpu") {
+      Add(Role::kOption, {"-DASCENDC_CPU_DEBUG"});
+    } else if (word == "-dc") {
+      relocatable_ = true;
+    } else if (word == "--enable-simt") {
+      throw InvalidArgument("--enable-simt: SIMT kernels are not implemented");
+    } else if (word == "--help" || word == "-help" || word == "-h") {
       result_.help = true;
-    } else if (argument.starts_with('-') && argument != "-") {
-      if (!Contains(kMootOptions, argument)) ReadOption(argument);
     } else {
-      ReadInput(argument);
+      return false;
+    }
+    return true;
+  }
+
+  bool ReadGoal(std::string_view word) {
+    const auto* found = std::ranges::find(kGoals, word, &std::pair<std::string_view, Goal>::first);
+    if (found == std::end(kGoals)) return false;
+    result_.goal = std::min(result_.goal, found->second);
+    if (word.starts_with("-M")) Add(Role::kDependencies, {std::string(word)});
+    return true;
+  }
+
+  bool IsMoot(std::string_view word) {
+    return StartsWithAny(word, kMootPrefixes) || ValueOf(word, "-mllvm", "=") ||
+           ValueOf(word, "--dependent-libraries", "=");
+  }
+
+  void ReadCompilerOption(const std::string& word) {
+    if (const auto output = ValueOf(word, "-o", "")) {
+      result_.output = *output;
+    } else if (const auto language = ValueOf(word, "-x", "")) {
+      if (*language == "aicpu") throw InvalidArgument("AI CPU kernels are not implemented");
+      language_ = *language == "asc" || *language == "cce" ? "c++" : *language;
+    } else if (const auto library = ValueOf(word, "-l", "")) {
+      if (!Contains(kVendorLibraries, *library)) Add(Role::kLinker, {"-l" + *library});
+    } else {
+      Command words = {word};
+      if (Contains(kTakeValue, word)) words.push_back(*ValueOf(word, word, ""));
+      const Role other = StartsWithAny(word, kLinkerPrefixes) ? Role::kLinker : Role::kOption;
+      Add(word.starts_with("-M") ? Role::kDependencies : other, std::move(words));
     }
   }
 
-  void ReadOption(std::string_view option) {
-    if (option == "-E" || option == "-M" || option == "-MM") result_.preprocess_only = true;
-    if (option == "-c" || option == "-S" || result_.preprocess_only) result_.links = false;
-    Pass(option);
-    if (Contains(kTakeValue, option)) Pass(*ValueOf(option, option, ""));
+  void ReadInput(const std::string& file) {
+    const std::string extension = std::filesystem::path(file).extension();
+    if (language_ == "c++" || (language_ == "none" && Contains(kSourceExtensions, extension))) {
+      Add(Role::kSource, {"-xc++", file});
+    } else {
+      Add(Role::kOtherInput, {"-x" + language_, file});
+    }
   }
 
-  void ReadInput(std::string_view file) {
-    const bool ascend = file.ends_with(".asc") || file.ends_with(".cce");
-    const std::string language = ascend && wanted_language_ == "none" ? "c++" : wanted_language_;
-    if (language != given_language_) Pass("-x" + language);
-    given_language_ = language;
-    Pass(file);
-    result_.inputs.emplace_back(file);
-  }
-
-  const std::vector<std::string>& arguments_;
+  Command words_;
   size_t next_ = 0;
   Invocation result_;
-  const Chip* chip_ = nullptr;
-  std::optional<bool> autosync_;
-  std::string wanted_language_ = "none";  // By the user's -x.
-  std::string given_language_ = "none";   // By ours.
+  const Chip* model_ = nullptr;  // By --npu-soc, which --npu-arch overrules.
+  bool relocatable_ = false;
+  std::string language_ = "none";
 };
 
 }  // namespace
+
+Command Invocation::WordsOf(std::initializer_list<Role> roles) const {
+  Command words;
+  for (const Argument& argument : arguments) {
+    if (std::ranges::find(roles, argument.role) != roles.end()) words += argument.words;
+  }
+  return words;
+}
+
+bool Invocation::Has(std::string_view prefix) const {
+  return std::ranges::any_of(
+      arguments, [&](const Argument& argument) { return argument.words[0].starts_with(prefix); });
+}
 
 Invocation ReadArguments(const std::vector<std::string>& arguments) {
   return Reader(arguments).Run();

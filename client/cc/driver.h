@@ -5,8 +5,8 @@
 
 namespace vnpu {
 
-// `vnpu cc`, given all arguments after "cc", unparsed. Returns the exit status: the compiler's, or
-// 2 for bad usage. g++ runs `vnpu cc` again for each of its steps.
+// `vnpu cc`, given all arguments after "cc", unparsed. Returns the exit status: 1 if the build
+// fails, and 2 for bad usage.
 int RunCompiler(const std::vector<std::string>& args);
 
 }  // namespace vnpu

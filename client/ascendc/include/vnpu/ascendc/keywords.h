@@ -34,11 +34,17 @@
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
+#define __simd_vf__
+#define __simd_callee__
 
 #define __gm__
 #define __local_mem__
 #define __fbuf__
+#define __ssbuf__
 #define __tiling_data_ptr__
+
+// Portable headers test this to learn that the words above exist.
+#define __CCE__ 1
 
 #ifndef __NPU_ARCH__
 #define __NPU_ARCH__ 2201
@@ -57,10 +63,13 @@
 #define __DAV_VEC__ 1
 #elif __NPU_ARCH__ == 2002
 #define __CCE_AICORE__ 200
+#define __DAV_M200__ 1
 #elif __NPU_ARCH__ == 1001
 #define __CCE_AICORE__ 100
+#define __DAV_C100__ 1
 #else
 #define __CCE_AICORE__ 300
+#define __DAV_M300__ 1
 #endif
 
 // The two switches for a CPU build mean the same, and a project's files may test either.

@@ -1,0 +1,135 @@
+#include "client/cc/toolchain.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+#include <string_view>
+#include <utility>
+
+#include "vnpu/error.h"
+
+namespace vnpu::cc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kClang[] = "clang++-19";
+
+// These need a run-time library, which g++ always brings and clang does not.
+constexpr std::string_view kOptionsForGxx[] = {"-fopenmp", "-fsanitize=", "--coverage",
+                                               "-fprofile-arcs", "-ftest-coverage"};
+
+// The file that running `program` would start, with links followed. Empty if there is none.
+fs::path Resolve(const std::string& program) {
+  std::error_code ignored;
+  if (program.find('/') != std::string::npos) return fs::canonical(program, ignored);
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const fs::path file = fs::path(folder) / program;
+    if (access(file.c_str(), X_OK) == 0) return fs::canonical(file, ignored);
+  }
+  return {};
+}
+
+bool IsClang(const fs::path& program) {
+  return program.filename().string().find("clang") != std::string::npos;
+}
+
+}  // namespace
+
+fs::path FindRoot() {
+  const fs::path program = fs::read_symlink("/proc/self/exe");
+  for (const fs::path& root : {program.parent_path(), program.parent_path().parent_path()}) {
+    if (fs::exists(root / "include/vnpu-ascendc/kernel_operator.h")) return root;
+  }
+  throw InvalidArgument(fmt::format(
+      "include/vnpu-ascendc is missing; it belongs beside the folder of {}", program.string()));
+}
+
+std::string DefaultCompiler(const Invocation& invocation) {
+  const bool needs_gxx =
+      std::ranges::any_of(kOptionsForGxx, [&](auto option) { return invocation.Has(option); });
+  return needs_gxx || Resolve(kClang).empty() ? "g++" : kClang;
+}
+
+Toolchain::Toolchain(std::string compiler, const Invocation& invocation)
+    : compiler_(std::move(compiler)),
+      invocation_(invocation),
+      is_clang_(IsClang(compiler_) || IsClang(Resolve(compiler_))) {}
+
+bool Toolchain::IsLibraryHeader(std::string_view file) const {
+  const std::string ours = (root_ / "include/vnpu").string();
+  return file.starts_with(ours) || file.starts_with('<') || file.starts_with("/usr/include/") ||
+         file.starts_with("/usr/lib/") || file.find("/include/c++/") != std::string_view::npos;
+}
+
+Command Toolchain::Start() const {
+  // Line tables let a finding name the line of a raw pointer's access, and stack probes keep a
+  // large frame from stepping over the stack's end.
+  Command command = {compiler_, "-g1", "-fstack-clash-protection", "-Wno-narrowing",
+                     "-Wno-attributes"};
+  if (is_clang_) {
+    command +=
+        {// libbacktrace misreads clang's DWARF 5.
+         "-fdebug-default-version=4",
+         // Every step gets every option, and build files carry g++'s.
+         "-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+         // These would blame the user for what the preprocessor leaves.
+         "-Wno-gnu-line-marker", "-Wno-parentheses-equality", "-Wno-constant-logical-operand",
+         // The vendor's compiler, an older clang, allows these.
+         "-Wno-enum-constexpr-conversion", "-Wno-vla-cxx-extension", "-Wno-register",
+         "-Wno-missing-template-arg-list-after-template-kw"};
+  }
+#ifdef VNPU_SANITIZER_RUNTIME
+  // A sanitized runtime works only if the sanitizer's comes before every other library.
+  const fs::path sanitizer = VNPU_SANITIZER_RUNTIME;
+  command += {"-Wl,--push-state,--no-as-needed",
+              "-Xlinker",
+              sanitizer,
+              "-Wl,--pop-state",
+              "-Xlinker",
+              "-rpath",
+              "-Xlinker",
+              sanitizer.parent_path()};
+#endif
+  // The user's own -include may need the keywords.
+  command += {"-D__VNPU_CC__", "-include", "vnpu/ascendc/prelude.h"};
+  for (const Argument& argument : invocation_.arguments) {
+    const bool clang_only = argument.words[0].starts_with("--gcc-toolchain=");
+    if (argument.role == Role::kOption && (is_clang_ || !clang_only)) command += argument.words;
+  }
+  return command;
+}
+
+Command Toolchain::PreprocessorOptions() const {
+  // g++ ignores -I for /usr/include, where -isystem would upset its own order.
+  Command options = {"-isystem", headers(), "-I", root_ / "include"};
+  if (const Chip* chip = invocation_.chip) {
+    options += {fmt::format("-D__NPU_ARCH__={}", chip->architecture),
+                fmt::format("-D__VNPU_CHIP__=\"{}\"", chip->name)};
+  }
+  if (invocation_.autosync) {
+    options.push_back(fmt::format("-D__VNPU_AUTOSYNC__={}", *invocation_.autosync));
+  }
+  return options;
+}
+
+Command Toolchain::CodeOptions() const {
+  // Objects are edited and merged, so they must hold machine code.
+  return {"-fno-lto"};
+}
+
+Command Toolchain::LinkerOptions() const {
+  const std::string folder = root_ / "lib";
+  // Checking what the runtime itself needs would take the linker most of the build's time. Lazy
+  // binding lets a program that outlives its runtime reach the message that says so.
+  return {"-L",         folder,     "-lvnpu_ascendc", "-Xlinker",
+          "-rpath",     "-Xlinker", folder,           "-Wl,--allow-shlib-undefined",
+          "-Wl,-z,lazy"};
+}
+
+}  // namespace vnpu::cc
