@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "client/cc/instrument/options.h"
 #include "vnpu/error.h"
 
 namespace vnpu::cc {
@@ -108,6 +109,8 @@ Command Toolchain::Start() const {
 Command Toolchain::PreprocessorOptions() const {
   // g++ ignores -I for /usr/include, where -isystem would upset its own order.
   Command options = {"-isystem", headers(), "-I", root_ / "include"};
+  // The checked forms of memcpy and its kin would go round g++'s instrumentation.
+  if (!is_clang_) options.emplace_back("-U_FORTIFY_SOURCE");
   if (const Chip* chip = invocation_.chip) {
     options += {fmt::format("-D__NPU_ARCH__={}", chip->architecture),
                 fmt::format("-D__VNPU_CHIP__=\"{}\"", chip->name)};
@@ -120,7 +123,14 @@ Command Toolchain::PreprocessorOptions() const {
 
 Command Toolchain::CodeOptions() const {
   // Objects are edited and merged, so they must hold machine code.
-  return {"-fno-lto"};
+  Command options = {"-fno-lto"};
+  if (is_clang_) return options + ClangInstrumentation(root_);
+  // g++ takes one such sanitizer at a time, and the user's comes first.
+  const auto sanitizes = [](const std::string& word) {
+    return word.starts_with("-fsanitize=") && word != "-fsanitize=undefined";
+  };
+  if (std::ranges::any_of(invocation_.WordsOf({Role::kOption}), sanitizes)) return options;
+  return options + GxxInstrumentation();
 }
 
 Command Toolchain::LinkerOptions() const {

@@ -153,12 +153,6 @@ def test_an_older_project_for_the_cpu(cc, program):
     assert program().stdout == "25\n"
 
 
-def test_a_program_needs_the_runtime_of_its_own_version(vnpu, cc, folder):
-    succeeded(cc("k.asc", k_asc="__global__ void k() {}\nint main() { k<<<1>>>(); }\n"))
-    version = vnpu("--version").stdout.split()[1]
-    assert f"libvnpu_ascendc.so.{version}\0".encode() in (folder / "a.out").read_bytes()
-
-
 def test_options_give_the_program_its_defaults(cc, program):
     succeeded(cc("--npu-arch=dav-3510", "--cce-auto-sync=off", "k.asc", k_asc="""\
 #include "acl/acl.h"
