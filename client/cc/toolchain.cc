@@ -79,6 +79,8 @@ Command Toolchain::Start() const {
          "-fdebug-default-version=4",
          // Every step gets every option, and build files carry g++'s.
          "-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+         // g++ is silent on this unless asked.
+         "-Wno-shift-negative-value",
          // These would blame the user for what the preprocessor leaves.
          "-Wno-gnu-line-marker", "-Wno-parentheses-equality", "-Wno-constant-logical-operand",
          // The vendor's compiler, an older clang, allows these.

@@ -251,6 +251,10 @@ class TPipe {
 
 template <Hardware kMemory = Hardware::UB>
 class LocalMemAllocator {
+  static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                             TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                             TPosition::C2, TPosition::C2PIPE2GM};
+
  public:
   template <TPosition kPosition, typename T>
   LocalTensor<T> Alloc(uint32_t elements) {
@@ -274,10 +278,6 @@ class LocalMemAllocator {
   uint32_t GetCurAddr() const { return address_; }
 
  private:
-  static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
-                                             TPosition::A2, TPosition::B2,       TPosition::CO1,
-                                             TPosition::C2, TPosition::C2PIPE2GM};
-
   uint32_t address_ = 0;
 };
 
