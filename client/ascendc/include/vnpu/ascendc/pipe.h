@@ -268,7 +268,8 @@ class LocalMemAllocator {
   }
   template <typename T>
   LocalTensor<T> Alloc(uint32_t elements) {
-    return Alloc<kPositions[static_cast<int>(kMemory)], T>(elements);
+    constexpr TPosition kPosition = kPositions[static_cast<int>(kMemory)];
+    return Alloc<kPosition, T>(elements);
   }
   template <typename T, uint32_t kElements>
   LocalTensor<T> Alloc() {
