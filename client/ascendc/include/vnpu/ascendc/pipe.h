@@ -251,9 +251,9 @@ class TPipe {
 
 template <Hardware kMemory = Hardware::UB>
 class LocalMemAllocator {
-  static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
-                                             TPosition::A2, TPosition::B2,       TPosition::CO1,
-                                             TPosition::C2, TPosition::C2PIPE2GM};
+  static constexpr TPosition kPositions[8] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                              TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                              TPosition::C2, TPosition::C2PIPE2GM};
 
  public:
   template <TPosition kPosition, typename T>
