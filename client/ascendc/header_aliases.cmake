@@ -8,7 +8,7 @@ set(basic_api_headers
   kernel_vec_intf)
 foreach(family IN ITEMS
     atomic block_sync cache common data_copy determine_compute_sync dump_tensor fixpipe limits
-    list_tensor mm proposal scalar set_atomic sys_var utils vec_bilinearinterpolation vec_binary
+    mm proposal scalar set_atomic sys_var utils vec_bilinearinterpolation vec_binary
     vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex vec_duplicate vec_gather
     vec_gather_mask vec_mulcast vec_reduce vec_scatter vec_ternary_scalar vec_transpose vec_unary
     vec_vconv)
@@ -18,23 +18,27 @@ foreach(family IN ITEMS binary brcb data_copy fixpipe gather mm proposal transpo
   list(APPEND basic_api_headers kernel_struct_${family})
 endforeach()
 
-set(aliases
-  basic_api/kernel_operator cpu_debug_launch impl/dav_c220/kernel_operator_reg_others_impl stub_def
-  stub_fun tikicpulib utils/debug/asc_assert utils/debug/asc_dump utils/debug/asc_printf
-  utils/debug/asc_time)
-foreach(folder IN ITEMS "" basic_api/ interface/ ascendc/basic_api/interface/)
-  list(TRANSFORM basic_api_headers PREPEND "${folder}" OUTPUT_VARIABLE paths)
-  list(APPEND aliases ${paths})
+# alias_headers(HEADER PATH...) makes each PATH.h include HEADER.
+function(alias_headers header)
+  foreach(path IN LISTS ARGN)
+    # The build tree's include/vnpu-ascendc is a link to the sources, so there they go beside it.
+    set(alias ${PROJECT_BINARY_DIR}/include/${path}.h)
+    file(CONFIGURE OUTPUT ${alias} CONTENT "#include <${header}>\n")
+    cmake_path(GET path PARENT_PATH folder)
+    install(FILES ${alias} DESTINATION include/vnpu-ascendc/${folder})
+  endforeach()
+endfunction()
+target_include_directories(vnpu_ascendc PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+
+alias_headers(kernel_operator.h ${basic_api_headers}
+  cpu_debug_launch impl/dav_c220/kernel_operator_reg_others_impl stub_def stub_fun tikicpulib
+  utils/debug/asc_assert utils/debug/asc_dump utils/debug/asc_printf utils/debug/asc_time)
+alias_headers(vnpu/ascendc/tensor_list.h kernel_operator_list_tensor_intf)
+foreach(folder IN ITEMS basic_api interface ascendc/basic_api/interface)
+  list(TRANSFORM basic_api_headers PREPEND ${folder}/ OUTPUT_VARIABLE paths)
+  alias_headers(kernel_operator.h ${paths} ${folder}/kernel_operator)
+  alias_headers(vnpu/ascendc/tensor_list.h ${folder}/kernel_operator_list_tensor_intf)
 endforeach()
 foreach(name IN ITEMS algorithm cmath tuple type_traits utility)
-  list(APPEND aliases std/${name} utils/std/${name})
-endforeach()
-
-# The build tree's include/vnpu-ascendc is a link to the sources, so there they go beside it.
-target_include_directories(vnpu_ascendc PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
-foreach(alias IN LISTS aliases)
-  set(header ${PROJECT_BINARY_DIR}/include/${alias}.h)
-  file(CONFIGURE OUTPUT ${header} CONTENT "#include <kernel_operator.h>\n")
-  cmake_path(GET alias PARENT_PATH folder)
-  install(FILES ${header} DESTINATION include/vnpu-ascendc/${folder})
+  alias_headers(kernel_operator.h std/${name} utils/std/${name})
 endforeach()

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/ascendc/kernel/architectures.h"
+#include "client/ascendc/kernel/buffers.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "vnpu/ascendc/pipe.h"
@@ -13,10 +14,7 @@
 namespace vnpu::ascendc {
 namespace {
 
-constexpr int64_t kBlock = 32;
 constexpr int kMaxPieces = 4095;
-
-int64_t WholeBlocks(int64_t bytes) { return (bytes + kBlock - 1) / kBlock * kBlock; }
 
 Instruction CopyOf(const Operand& to, const Operand& from, uint32_t pieces, int64_t bytes,
                    Line line) {
@@ -51,10 +49,10 @@ void AddPadding(Instruction& copy, const AscendC::DataCopyPadParams& padding, Li
   const int element = SizeOf(copy.operands[0].type);
   const int before = padding.leftPadding * element;
   const int after = padding.rightPadding * element;
-  if (std::max(before, after) > kBlock) {
+  if (std::max(before, after) > kBlockBytes) {
     Fault(FindingKind::kIllegalInstruction,
           fmt::format("the paddings are {} and {} bytes, but each can be at most {}", before, after,
-                      kBlock),
+                      kBlockBytes),
           line);
   }
   copy.pad_before = before;
@@ -85,14 +83,14 @@ Operand FillScratch(DataType type, Line line) {
 }  // namespace
 
 void PostCopy(const Operand& to, const Operand& from, int64_t bytes, Line line) {
-  PostUnlessEmpty(CopyOf(to, from, 1, bytes / kBlock * kBlock, line), line);
+  PostUnlessEmpty(CopyOf(to, from, 1, bytes / kBlockBytes * kBlockBytes, line), line);
 }
 
 void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& shape,
               Line line) {
-  Instruction copy = CopyOf(to, from, shape.blockCount, shape.blockLen * kBlock, line);
-  copy.operands[0].stride = copy.count + shape.dstStride * kBlock;
-  copy.operands[1].stride = copy.count + shape.srcStride * kBlock;
+  Instruction copy = CopyOf(to, from, shape.blockCount, shape.blockLen * kBlockBytes, line);
+  copy.operands[0].stride = copy.count + shape.dstStride * kBlockBytes;
+  copy.operands[1].stride = copy.count + shape.srcStride * kBlockBytes;
   PostUnlessEmpty(copy, line);
 }
 
@@ -106,7 +104,7 @@ void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataC
   if (to.memory != Memory::GM) AddPadding(copy, padding, line);
   const auto stride = [&](const Operand& side, int64_t gap) {
     if (side.memory == Memory::GM) return copy.count + gap;
-    return WholeBlocks(copy.pad_before + copy.count + copy.pad_after) + gap * kBlock;
+    return WholeBlocks(copy.pad_before + copy.count + copy.pad_after) + gap * kBlockBytes;
   };
   copy.operands[0].stride = stride(to, shape.dstStride);
   copy.operands[1].stride = stride(from, shape.srcStride);

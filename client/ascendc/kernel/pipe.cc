@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <span>
+#include <utility>
 
 #include "client/ascendc/kernel/architectures.h"
+#include "client/ascendc/kernel/buffers.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "common/isa/names.h"
@@ -15,178 +16,19 @@
 namespace vnpu::ascendc {
 namespace {
 
-using AscendC::TPosition;
-
 // A TPipe keeps these M_MTE1 flags set, for the matrix library.
 constexpr int kPresetFlags = 3;
 
-[[noreturn]] void Misuse(std::string&& message, Line line) {
-  Fault(FindingKind::kQueueMisuse, std::move(message), line);
-}
-
 bool PresetsFlags(const KernelCore& core) { return core.Has(Pipe::FIX); }
-bool UsesMutexes(const KernelCore& core) {
-  return core.is_vector() && core.chip().Has(Feature::kMutex);
-}
-
-TPosition PositionOf(Route route) {
-  const bool outbound = route.destination == TPosition::GM || route.source == TPosition::CO1 ||
-                        route.destination == TPosition::VECOUT;
-  return outbound && route.source != TPosition::GM ? route.source : route.destination;
-}
-
-// The flag that says that a buffer is filled. Its reverse says that the buffer is free.
-Event ReadyEvent(Route route) {
-  const Memory from = MemoryAt(route.source);
-  const Memory to = MemoryAt(route.destination);
-  if (route.destination == TPosition::C2PIPE2GM) return Event::MTE1_FIX;
-  if (from == Memory::L0C) {
-    return Architecture() == kAscend910 || Architecture() == kAscend310P ? Event::M_V
-                                                                         : Event::M_FIX;
-  }
-  if (from == Memory::UB) {
-    if (to == Memory::GM) return Event::V_MTE3;
-    return to == Memory::UB ? Event::MTE2_MTE3 : Event::MTE3_MTE1;
-  }
-  if (from == Memory::L1) return Event::MTE1_M;
-  if (to == Memory::UB) return Event::MTE2_V;
-  return to == Memory::L1 ? Event::MTE2_MTE1 : Event::MTE2_M;
-}
-
-// Puts `pipe` in the buffer's line of owners: after all earlier ones, and before all later ones.
-void PassMutex(const Buffer& buffer, Pipe pipe, Line line) {
-  if (!KernelCore::Current().Has(pipe)) return;
-  PostMutex(SyncOp::kWait, pipe, buffer.mutex, line.ByLibrary());
-  PostMutex(SyncOp::kSet, pipe, buffer.mutex, line.ByLibrary());
-}
-
-int8_t SetFreshFlag(Event event, Line line) {
-  const int id = AllocateEventId(event, /*take=*/true, line);
-  PostFlag(SyncOp::kSet, event, id, line);
-  return static_cast<int8_t>(id);
-}
-
-void WaitAndRelease(Event event, int id, Line line) {
-  PostFlag(SyncOp::kWait, event, id, line);
-  ReleaseEventId(event, id);
-}
-
-void AwaitFreed(Buffer& buffer, Line line) {
-  if (buffer.free_id < 0) return;
-  WaitAndRelease(buffer.free_event, buffer.free_id, line);
-  buffer.free_id = -1;
-}
 
 }  // namespace
 
-Buffer* Queue::Buffers(Line line) const {
-  if (pipe_ == nullptr) Misuse("the queue has no buffers; call InitBuffer first", line);
-  if (generation_ != pipe_->generation_) {
-    Misuse("the queue's buffers went with Reset or Destroy; call InitBuffer again", line);
-  }
-  return pipe_->buffers_ + first_;
-}
-
-// As on the device, the tensor may come from another queue of the pipe.
-Buffer& Queue::BufferOf(const LocalView& tensor, const char* call, Line line) const {
-  Buffers(line);
-  if (tensor.buffer < 0 || tensor.buffer >= pipe_->count_) {
-    Misuse(fmt::format("{} got a tensor that came from no queue of this TPipe", call), line);
-  }
-  return pipe_->buffers_[tensor.buffer];
-}
-
-bool Queue::HasIdleBuffer(Line line) const {
-  return !std::ranges::all_of(std::span(Buffers(line), count_), &Buffer::taken);
-}
-
-void Queue::FreeAllEvent(Line line) {
-  for (Buffer& buffer : std::span(Buffers(line), count_)) AwaitFreed(buffer, line);
-}
-
-LocalView Queue::Allocate(Line line) {
-  Buffer* buffers = Buffers(line);
-  for (int tried = 0; tried < count_; ++tried) {
-    Buffer& buffer = buffers[next_];
-    next_ = (next_ + 1) % count_;
-    if (buffer.taken) continue;
-    buffer.taken = true;
-    if (buffer.mutex >= 0) PassMutex(buffer, SourceOf(ReadyEvent(route_)), line);
-    AwaitFreed(buffer, line);
-    return buffer.view;
-  }
-  Misuse(fmt::format("AllocTensor finds no free buffer: the queue has {}, and FreeTensor has not "
-                     "given {} back",
-                     count_, count_ == 1 ? "it" : "any"),
-         line);
-}
-
-void Queue::Push(const LocalView& tensor, Route route, Line line) {
-  Buffer& buffer = BufferOf(tensor, "EnQue", line);
-  if (!buffer.taken) Misuse("EnQue got a tensor that has been freed", line);
-  if (queued_ == (depth_ == 0 ? kMaxBuffers : std::min(depth_, kMaxBuffers))) {
-    Misuse(
-        fmt::format("EnQue overfills a queue of depth {}; DeQue first, or make it deeper", depth_),
-        line);
-  }
-  Entry& entry = entries_[queued_++];
-  entry = {static_cast<int8_t>(tensor.buffer), -1, ReadyEvent(route)};
-  if (buffer.mutex >= 0) {
-    PassMutex(buffer, SourceOf(entry.event), line);
-  } else {
-    entry.id = SetFreshFlag(entry.event, line);
-  }
-}
-
-LocalView Queue::Pop(Route route, Line line) {
-  Buffers(line);
-  if (queued_ == 0) Misuse("DeQue finds the queue empty; EnQue first", line);
-  if (entries_[0].event != ReadyEvent(route)) {
-    Misuse(fmt::format("DeQue waits for {}, but its EnQue set {}; give both the same positions",
-                       Name(ReadyEvent(route)), Name(entries_[0].event)),
-           line);
-  }
-  return Remove(entries_, line);
-}
-
-LocalView Queue::Take(const LocalView& tensor, Line line) {
-  Buffers(line);
-  Entry* entry = std::ranges::find(entries_, entries_ + queued_, tensor.buffer, &Entry::buffer);
-  return entry != entries_ + queued_ ? Remove(entry, line) : Pop(route_, line);
-}
-
-LocalView Queue::Remove(Entry* entry, Line line) {
-  const Buffer& buffer = pipe_->buffers_[entry->buffer];
-  if (buffer.mutex >= 0) {
-    PassMutex(buffer, DestinationOf(entry->event), line);
-  } else {
-    WaitAndRelease(entry->event, entry->id, line);
-  }
-  std::copy(entry + 1, entries_ + queued_--, entry);
-  return buffer.view;
-}
-
-void Queue::Free(const LocalView& tensor, Line line) {
-  Buffer& buffer = BufferOf(tensor, "FreeTensor", line);
-  const Event event = Reversed(ReadyEvent(route_));
-  if (!buffer.taken) Misuse("FreeTensor got a tensor that is free already", line);
-  if (event != buffer.free_event) {
-    Misuse(fmt::format("FreeTensor sets {}, but the tensor is of a queue that waits for {}",
-                       Name(event), Name(buffer.free_event)),
-           line);
-  }
-  buffer.taken = false;
-  if (buffer.mutex >= 0) {
-    PassMutex(buffer, SourceOf(event), line);
-  } else {
-    buffer.free_id = SetFreshFlag(event, line);
-  }
-}
-
-LocalView PartOf(const LocalView& buffer, int64_t offset, int64_t bytes, Line line) {
-  if (buffer.position == TPosition::MAX)
-    Misuse("the TBuf has no memory; call InitBuffer first", line);
-  return {buffer.position, buffer.buffer, buffer.offset + offset, bytes, buffer.limit};
+AscendC::TBuffAddr UnusedMemory(AscendC::TPosition position) {
+  const AscendC::TPipe* pipe = AscendC::GetTPipePtr();
+  const auto top = static_cast<uint32_t>(BytesOf(MemoryAt(position)));
+  const auto used =
+      static_cast<uint32_t>(pipe != nullptr ? pipe->BytesUsed(MemoryAt(position)) : 0);
+  return {used < top ? top - used : 0, used, nullptr, static_cast<uint8_t>(position), top};
 }
 
 }  // namespace vnpu::ascendc
@@ -197,6 +39,19 @@ using namespace vnpu;
 using namespace vnpu::ascendc;
 
 TPipe* GetTPipePtr() { return KernelCore::Current().registers.pipe; }
+
+TPipe& TPipe::operator=(const TPipe& other) {
+  used_ = other.used_;
+  return *this;
+}
+
+TPipe::~TPipe() {
+  if (alive_) {
+    Destroy(line_);
+  } else {
+    DropBuffers(line_);
+  }
+}
 
 void TPipe::Init(Line line) {
   if (alive_) return Reset(line);
@@ -210,49 +65,98 @@ void TPipe::Init(Line line) {
   for (int i = 0; PresetsFlags(core) && i < kPresetFlags; ++i) SetFreshFlag(Event::M_MTE1, line);
 }
 
-Buffer& TPipe::AddBuffer(TPosition position, uint32_t bytes, Line line) {
-  if (count_ == kMaxBuffers) {
-    Misuse(fmt::format("a TPipe can have at most {} buffers", kMaxBuffers), line);
-  }
+uint32_t TPipe::Reserve(TPosition position, uint32_t bytes, Line line) {
   const Memory memory = MemoryAt(position);
-  const int64_t size = (int64_t{bytes} + 31) / 32 * 32;
-  int64_t& used = used_[static_cast<int>(memory)];
+  uint32_t& used = used_.bytes[static_cast<int>(memory)];
   const int64_t capacity = ascendc::BytesOf(memory);
-  if (capacity > 0 && used + size > capacity) {
+  if (capacity > 0 && used + WholeBlocks(bytes) > capacity) {
     Fault(FindingKind::kOutOfBounds,
-          fmt::format("InitBuffer needs {} bytes of {}, but only {} of its {} are left", size,
-                      Name(memory), capacity - used, capacity),
+          fmt::format("InitBuffer needs {} bytes of {}, but only {} of its {} are left",
+                      WholeBlocks(bytes), Name(memory), capacity - used, capacity),
           line);
   }
-  Buffer& buffer = buffers_[count_] = {{position, count_, used, size, used + size}};
-  used += size;
-  ++count_;
-  return buffer;
+  return std::exchange(used, used + WholeBlocks(bytes));
+}
+
+TBufHandle TPipe::AddBuffers(int count, Line line) {
+  if (count_ + count > kMaxBuffers) {
+    Misuse(fmt::format("a TPipe can have at most {} buffers", kMaxBuffers), line);
+  }
+  return HandleOf(buffers_ + std::exchange(count_, count_ + count));
 }
 
 bool TPipe::InitBuffer(Queue& queue, uint8_t count, uint32_t bytes, Line line) {
-  if (count == 0) Misuse("InitBuffer gives the queue no buffers", line);
-  queue = Queue(queue.route_, queue.depth_);
-  queue.pipe_ = this;
-  queue.generation_ = generation_;
-  queue.first_ = count_;
-  queue.count_ = count;
+  const TBufHandle first = AddBuffers(count, line);
+  queue.InitStartBufHandle(first, count, bytes, line);
+  queue.ExpireWith(&generation_);
   for (int i = 0; i < count; ++i) {
-    Buffer& buffer = AddBuffer(PositionOf(queue.route_), bytes, line);
-    buffer.free_event = Reversed(ReadyEvent(queue.route_));
-    if (UsesMutexes(KernelCore::Current())) buffer.mutex = static_cast<int8_t>(AllocMutexID(line));
+    queue.InitBufHandle(this, i, first, Reserve(queue.position(), bytes, line), WholeBlocks(bytes),
+                        line);
   }
   return true;
 }
 
-void TPipe::DropBuffers(Line line) {
-  for (Buffer& buffer : std::span(buffers_, count_)) {
-    AwaitFreed(buffer, line);
-    if (buffer.mutex >= 0) ReleaseMutexID(buffer.mutex);
+bool TPipe::InitBuffer(Scratch& buffer, uint32_t bytes, Line line) {
+  const uint32_t address = Reserve(buffer.position(), bytes, line);
+  buffer.InitBufHandle(this, 0, AddBuffers(1, line), address, WholeBlocks(bytes), line);
+  return true;
+}
+
+void TPipe::PlaceByHand(Queue& queue, std::initializer_list<Place> places, Line line) {
+  const TBufHandle first = AddBuffers(static_cast<int>(places.size()), line);
+  queue.InitStartBufHandle(first, places.size(), 0, line);
+  queue.ExpireWith(&generation_);
+  for (uint32_t i = 0; const Place& place : places) {
+    queue.InitBufHandle(this, i++, first, place.address, WholeBlocks(place.bytes), line);
   }
+}
+
+void TPipe::InitSpmBuffer(int32_t bytes, Line line) {
+  if (KernelCore::Current().chip().split()) {
+    Fault(FindingKind::kIllegalInstruction,
+          "this chip's vector cores have no L1; give InitSpmBuffer a workspace", line);
+  }
+  const int64_t start = Reserve(TPosition::SPM, bytes, line);
+  spm_ = {.offset = start, .limit = start + WholeBlocks(bytes), .memory = Memory::L1};
+}
+
+void TPipe::CopySpm(AccessOp op, const Operand& local, const DataCopyParams& shape, int32_t offset,
+                    Line line) const {
+  if (spm_.memory == Memory::kNone)
+    Misuse("there is no SPM buffer; call InitSpmBuffer first", line);
+  Operand spm = spm_;
+  spm.offset += offset;
+  spm.type = local.type;
+  const bool write = op == AccessOp::kWrite;
+  const int64_t gap = write ? shape.dstGap : shape.srcGap;
+  const int64_t end = offset + (shape.blockCount * (shape.blockLen + gap) - gap) * kBlockBytes;
+  if (const int64_t size = spm_.limit - spm_.offset; offset < 0 || end > size) {
+    Fault(FindingKind::kOutOfBounds,
+          fmt::format("the copy takes bytes {} to {} of an SPM buffer of {}", offset, end, size),
+          line);
+  }
+  const Pipe reloader = spm.memory == Memory::GM ? Pipe::MTE2 : Pipe::MTE1;
+  const Pipe copier = write ? Pipe::MTE3 : reloader;
+  const auto order = [&](bool before) {
+    for (const Pipe other : {Pipe::V, Pipe::MTE2, Pipe::MTE3}) {
+      if (other == copier) {
+        PostBarrier(copier, line.ByLibrary());
+      } else {
+        PostHandoff(*(before ? EventBetween(other, copier) : EventBetween(copier, other)), line);
+      }
+    }
+  };
+  order(/*before=*/true);
+  PostCopy(write ? spm : local, write ? local : spm, shape, line);
+  order(/*before=*/false);
+}
+
+void TPipe::DropBuffers(Line line) {
+  Retire(std::span(buffers_, count_), line);
   count_ = 0;
   ++generation_;
-  std::ranges::fill(used_, 0);
+  used_ = {};
+  spm_ = {};
 }
 
 void TPipe::Reset(Line line) {

@@ -50,6 +50,48 @@ void Transpose(const Operand& dst, const Operand& src, const AscendC::TransposeP
   Post(transpose, line);
 }
 
+// Works on one repeat at a time, so it needs less scratch space than the manual demands.
+void Interpolate(const Interpolation& call, Mask mask, Line line) {
+  constexpr int64_t kRepeatBytes = 256;
+  const auto at = [](Operand operand, int64_t bytes) {
+    operand.offset += bytes;
+    return operand;
+  };
+  const auto barrier = [&] { PostBarrier(PIPE_V, line.ByLibrary()); };
+  const int64_t element = SizeOf(call.dst.type);
+  const Operand& gathered = call.scratch;
+  const Operand spread = at(call.scratch, kRepeatBytes);  // A block for each weight.
+  for (int64_t i = 0; i < int64_t{call.vertical_repeats} * call.horizontal_repeats; ++i) {
+    const int64_t weight = call.weight_per_block ? i * 8 : i;
+    VectorCall(VectorOp::kGatherb, line)
+        .With(gathered)
+        .With(call.src)
+        .With(at(call.offsets, i * 32))
+        .Unmasked(1);
+    // Brcb reads from the start of a block, which holds the weights of two repeats of it.
+    VectorCall(VectorOp::kBrcb, line)
+        .With(spread)
+        .With(at(call.weights, weight / 16 * 32))
+        .Unmasked(weight % 16 / 8 + 1);
+    barrier();
+    const Operand row = at(call.dst, i / call.horizontal_repeats * call.dst_row_elements * element);
+    const bool starts_row = i % call.horizontal_repeats == 0;
+    VectorCall(VectorOp::kMul, line)
+        .With(starts_row ? row : gathered, starts_row ? call.dst_block_stride : 1)
+        .With(gathered)
+        .With(at(spread, weight % 16 * 32), call.weight_per_block ? 1 : 0)
+        .Repeat(mask, 1);
+    barrier();
+    if (starts_row) continue;
+    VectorCall(VectorOp::kAdd, line)
+        .With(row, call.dst_block_stride)
+        .With(row, call.dst_block_stride)
+        .With(gathered)
+        .Repeat(mask, 1);
+    barrier();
+  }
+}
+
 uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern,
                     uint8_t built_in, bool counted, uint32_t count,
                     const AscendC::GatherMaskParams& params, Line line) {

@@ -56,6 +56,21 @@ struct DataCopyPadExtParams {
   T paddingValue;
 };
 
+// One dimension of a slice, the innermost first. In that one a piece is burstLen blocks, and in
+// the others a row. All else counts elements or rows.
+struct SliceInfo {
+  constexpr SliceInfo(uint32_t first, uint32_t last, uint32_t gap, uint32_t blocks,
+                      uint32_t size = 0)
+      : startIndex(first), endIndex(last), stride(gap), burstLen(blocks), shapeValue(size) {}
+  constexpr SliceInfo() : SliceInfo(0, 31, 0, 1) {}
+
+  uint32_t startIndex;
+  uint32_t endIndex;
+  uint32_t stride;
+  uint32_t burstLen;
+  uint32_t shapeValue;  // 0: as the tensor's ShapeInfo says.
+};
+
 // Its value is the bits of an element.
 struct DataCopyPadParams {
   constexpr DataCopyPadParams(bool pad, uint8_t left, uint8_t right, uint64_t bits)
@@ -80,12 +95,24 @@ void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataC
                     const AscendC::DataCopyPadParams& padding, Line line);
 void PostFill(const Operand& to, int64_t elements, uint64_t bits, Line line);
 
+struct Slice {
+  Operand tensor;
+  AscendC::ShapeInfo shape;
+  const AscendC::SliceInfo* dimensions;
+};
+void PostSliceCopy(const Slice& to, const Slice& from, uint32_t dimensions, Line line);
+
 void SetAtomic(Atomic mode);
 void SetAtomic(DataType type);
 void SetPadBits(uint64_t bits);
 
 constexpr AscendC::DataCopyExtParams Widened(const AscendC::DataCopyParams& shape) {
   return {shape.blockCount, shape.blockLen, shape.srcStride, shape.dstStride, 0};
+}
+
+template <typename T>
+AscendC::DataCopyPadParams WithBits(const AscendC::DataCopyPadExtParams<T>& padding) {
+  return {padding.isPad, padding.leftPadding, padding.rightPadding, BitsOf(padding.paddingValue)};
 }
 
 }  // namespace vnpu::ascendc
@@ -128,18 +155,30 @@ void DataCopy(const LocalTensor<T>& to, const LocalTensor<T>& from, const DataCo
   vnpu::ascendc::PostCopy(to.operand(), from.operand(), shape, line);
 }
 
+template <typename T>
+void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, const SliceInfo* to_slice,
+              const SliceInfo* from_slice, uint32_t dimensions = 1, vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostSliceCopy({to.operand(), to.GetShapeInfo(), to_slice},
+                               {from.operand(line), from.GetShapeInfo(), from_slice}, dimensions,
+                               line);
+}
+
+template <typename T>
+void DataCopy(const GlobalTensor<T>& to, const LocalTensor<T>& from, const SliceInfo* to_slice,
+              const SliceInfo* from_slice, uint32_t dimensions = 1, vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::PostSliceCopy({to.operand(line), to.GetShapeInfo(), to_slice},
+                               {from.operand(), from.GetShapeInfo(), from_slice}, dimensions, line);
+}
+
 enum class PaddingMode : uint8_t { Normal, Compact };
 
 template <typename T, PaddingMode kMode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& to, const GlobalTensor<T>& from,
-                 const DataCopyExtParams& shape, const DataCopyPadExtParams<T>& padding,
+                 const DataCopyExtParams& shape, const DataCopyPadExtParams<PrimT<T>>& padding,
                  vnpu::ascendc::Line line = {}) {
   using namespace vnpu::ascendc;
   if (kMode != PaddingMode::Normal) NotImplemented("PaddingMode::Compact", line);
-  PostPaddedCopy(
-      to.operand(), from.operand(line), shape,
-      {padding.isPad, padding.leftPadding, padding.rightPadding, BitsOf(padding.paddingValue)},
-      line);
+  PostPaddedCopy(to.operand(), from.operand(line), shape, WithBits(padding), line);
 }
 
 template <typename T>
@@ -196,9 +235,21 @@ inline void DisableDmaAtomic() { SetAtomicNone(); }
 
 // Fills GM on MTE3, through the last free bytes of UB.
 template <typename T>
-void InitOutput(const GlobalTensor<T>& to, uint64_t count, std::common_type_t<T> value = {},
+void InitOutput(const GlobalTensor<T>& to, uint64_t count, PrimT<T> value = {},
                 vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::PostFill(to.operand(line), count, vnpu::ascendc::BitsOf(value), line);
+}
+
+template <typename T>
+void Fill(const GlobalTensor<T>& to, uint64_t count, PrimT<T> value,
+          vnpu::ascendc::Line line = {}) {
+  InitOutput(to, count, value, line);
+}
+
+template <typename T>
+void InitGlobalMemory(const GlobalTensor<T>& to, uint64_t count, PrimT<T> value,
+                      vnpu::ascendc::Line line = {}) {
+  InitOutput(to, count, value, line);
 }
 
 }  // namespace AscendC

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "vnpu/ascendc/sync.h"
+#include "vnpu/ascendc/system.h"
 #include "vnpu/ascendc/tensor.h"
 
 namespace vnpu::ascendc {
@@ -74,6 +75,25 @@ void CrossCoreSetFlag(uint16_t id, vnpu::ascendc::Line line = {}) {
 template <uint8_t kMode = 0, pipe_t kPipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::PostCrossCoreFlag(vnpu::CounterOp::kWait, kMode, kPipe, id, line);
+}
+
+// Older spellings, which signal between a cube core and its vector cores.
+template <pipe_t kPipe>
+void NotifyEvent(uint16_t id, vnpu::ascendc::Line line = {}) {
+  CrossCoreSetFlag<2, kPipe>(id, line);
+}
+inline void WaitEvent(uint16_t id, vnpu::ascendc::Line line = {}) { CrossCoreWaitFlag(id, line); }
+// The message that ffts_cross_core_sync takes.
+constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t id) {
+  return 1 | (mode & 3) << 4 | (id & 15) << 8;
+}
+
+enum class EngineType : uint8_t { AIC = 1, AIV = 2 };
+
+// Calls the function on one kind of core only.
+template <EngineType kEngine, auto kFunction, typename... Arguments>
+void Async(Arguments... arguments) {
+  if (g_coreType == (kEngine == EngineType::AIC ? AIC : AIV)) kFunction(arguments...);
 }
 
 void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub,

@@ -1,214 +1,146 @@
-// Handing out local memory: TPipe with its queues and buffers, and LocalMemAllocator.
+// Placing buffers in the local memories: TPipe, TBufPool and LocalMemAllocator.
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
+#include <tuple>
 
-#include "vnpu/ascendc/sync.h"
-#include "vnpu/ascendc/tensor.h"
-
-namespace AscendC {
-class TPipe;
-}
+#include "vnpu/ascendc/copy.h"
+#include "vnpu/ascendc/queue.h"
 
 namespace vnpu::ascendc {
 
-constexpr int kMaxBuffers = 64;
-
-// The way that a queue's data takes. It decides where the buffers are and which flags guard them.
-struct Route {
-  AscendC::TPosition source;
-  AscendC::TPosition destination;
-};
-
-constexpr Route RouteThrough(AscendC::TPosition position) {
-  using AscendC::TPosition;
-  switch (position) {
-    case TPosition::VECCALC:
-      return {position, position};
-    case TPosition::VECOUT:
-    case TPosition::CO1:
-    case TPosition::CO2:
-      return {position, TPosition::GM};
-    case TPosition::A2:
-    case TPosition::B2:
-    case TPosition::C2:
-    case TPosition::C2PIPE2GM:
-      return {TPosition::C1, position};
-    default:
-      return {TPosition::GM, position};
-  }
-}
-
-struct Buffer {
-  LocalView view;
-  bool taken = false;
-  Event free_event = {};
-  int8_t free_id = -1;  // The flag that its last FreeTensor set, if nothing has waited for it.
-  int8_t mutex = -1;    // Takes the place of the flags on a 950's vector core.
-};
-
-// TQueBind without its template arguments.
-class Queue {
+// A stretch of one local memory and the buffers in it: a TBufPool, or a kernel's own kind of pool.
+class Pool {
  public:
-  Queue(Route route, int depth) : route_(route), depth_(depth) {}
+  Pool(AscendC::TPosition position, int capacity) : position_(position), capacity_(capacity) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
 
-  bool VacantInQue() const { return queued_ < depth_; }
-  bool HasTensorInQue() const { return queued_ > 0; }
-  int32_t GetTensorCountInQue() const { return queued_; }
-  bool HasIdleBuffer(Line line = {}) const;
-  void FreeAllEvent(Line line = {});
+  // Gives the pool its memory: from `start`, or from where `shared` starts.
+  void Place(uint32_t start, uint32_t bytes, Line line);
+  void Share(const Pool& shared, uint32_t bytes, Line line);
 
- protected:
-  LocalView Allocate(Line line);
-  void Push(const LocalView& tensor, Route route, Line line);
-  LocalView Pop(Route route, Line line);
-  // DeQue for a queue of depth 0, where the caller names the tensor.
-  LocalView Take(const LocalView& tensor, Line line);
-  void Free(const LocalView& tensor, Line line);
+  void Add(Queue& queue, uint8_t buffers, uint32_t bytes, Line line);
+  void Add(Scratch& buffer, uint32_t bytes, Line line);
+  void Add(Pool& part, uint32_t bytes, Line line);
+  // Finishes with the buffers, and starts placing from the pool's start again.
+  void Reset(Line line);
+  void Rewind();
+
+  AscendC::TPosition position() const { return position_; }
+  // Of `buffers` buffers from `index` on. Stops the launch if the pool cannot have so many.
+  AscendC::TBufHandle Handle(int index, int buffers, Line line);
+
+  // A kernel's own kind of pool moves these itself.
+  uint32_t next_address = 0;
+  uint8_t count = 0;
 
  private:
-  friend class AscendC::TPipe;
+  void RequirePlaced(Line line) const;
+  uint32_t Reserve(AscendC::TPosition position, int64_t bytes, Line line);
 
-  struct Entry {
-    int8_t buffer;
-    int8_t id;
-    Event event;
-  };
+  AscendC::TPosition position_;
+  int capacity_;
+  bool placed_ = false;
+  Line line_;  // Of InitBufPool.
+  uint32_t start_ = 0;
+  uint32_t end_ = 0;
+  Buffer buffers_[kMaxBuffers];
+};
 
-  Buffer* Buffers(Line line) const;
-  Buffer& BufferOf(const LocalView& tensor, const char* call, Line line) const;
-  LocalView Remove(Entry* entry, Line line);
+// A queue with its line, since a defaulted parameter cannot follow a pack.
+struct QueueAtLine {
+  QueueAtLine(Queue& queue, Line line = {}) : queue(queue), line(line) {}
 
-  Route route_;
-  int depth_;
-  AscendC::TPipe* pipe_ = nullptr;
-  int generation_ = 0;
-  int first_ = 0;
-  int count_ = 0;
-  int next_ = 0;
-  int queued_ = 0;
-  Entry entries_[kMaxBuffers] = {};  // Oldest first.
+  Queue& queue;
+  Line line;
 };
 
 AscendC::TEventID AllocateEventId(AscendC::HardEvent event, bool take, Line line);
 void ReleaseEventId(AscendC::HardEvent event, int id);
-// Part of a TBuf. Stops the launch if the TBuf has no memory.
-LocalView PartOf(const LocalView& buffer, int64_t offset, int64_t bytes, Line line);
+// All of a memory that the core's TPipe has not handed out.
+AscendC::TBuffAddr UnusedMemory(AscendC::TPosition position);
 
 }  // namespace vnpu::ascendc
 
+// The members that make a class a pool, which TPipe::InitBufPool accepts.
+#define EXTERN_IMPL_BUFPOOL(Name, position, capacity)                                  \
+ public:                                                                               \
+  void Init() { vnpu_pool.Rewind(); }                                                  \
+  void Reset(::vnpu::ascendc::Line line = {}) { vnpu_pool.Reset(line); }               \
+  ::AscendC::TBufHandle GetBufHandle(uint8_t index, ::vnpu::ascendc::Line line = {}) { \
+    return vnpu_pool.Handle(index, 1, line);                                           \
+  }                                                                                    \
+  uint32_t GetCurAddr() const { return vnpu_pool.next_address; }                       \
+  void SetCurAddr(uint32_t address) { vnpu_pool.next_address = address; }              \
+  uint8_t GetCurBufSize() const { return vnpu_pool.count; }                            \
+  void SetCurBufSize(uint8_t count) { vnpu_pool.count = count; }                       \
+  ::vnpu::ascendc::Pool vnpu_pool = ::vnpu::ascendc::Pool(position, capacity)
+
 namespace AscendC {
-
-struct TQueConfig {
-  bool nd2nz = false;
-  bool nz2nd = false;
-  bool scmBlockGroup = false;
-  uint32_t bufferLen = 0;
-  uint32_t bufferNumber = 0;
-  uint32_t consumerSize = 0;
-  TPosition consumer[8] = {};
-  bool enableStaticEvtId = false;
-  bool enableLoopQueue = false;
-};
-
-template <TPosition kSource, TPosition kDestination, int32_t kDepth, auto kConfig = 0>
-class TQueBind : public vnpu::ascendc::Queue {
-  using Line = vnpu::ascendc::Line;
-
- public:
-  TQueBind() : Queue({kSource, kDestination}, kDepth) {}
-
-  template <typename T>
-  LocalTensor<T> AllocTensor(Line line = {}) {
-    return LocalTensor<T>(Allocate(line));
-  }
-  template <typename T>
-  void AllocTensor(LocalTensor<T>& tensor, Line line = {}) {
-    tensor = AllocTensor<T>(line);
-  }
-
-  template <typename T>
-  bool EnQue(const LocalTensor<T>& tensor, Line line = {}) {
-    return EnQue<kSource, kDestination>(tensor, line);
-  }
-  template <TPosition kFrom, TPosition kTo, typename T>
-  bool EnQue(const LocalTensor<T>& tensor, Line line = {}) {
-    Push(tensor.view(), {kFrom, kTo}, line);
-    return true;
-  }
-
-  template <typename T>
-  LocalTensor<T> DeQue(Line line = {}) {
-    return DeQue<kSource, kDestination, T>(line);
-  }
-  template <TPosition kFrom, TPosition kTo, typename T>
-  LocalTensor<T> DeQue(Line line = {}) {
-    return LocalTensor<T>(Pop({kFrom, kTo}, line));
-  }
-  template <typename T>
-  void DeQue(LocalTensor<T>& tensor, Line line = {}) {
-    tensor = kDepth == 0 ? LocalTensor<T>(Take(tensor.view(), line)) : DeQue<T>(line);
-  }
-
-  template <typename T>
-  void FreeTensor(const LocalTensor<T>& tensor, Line line = {}) {
-    Free(tensor.view(), line);
-  }
-};
-
-template <TPosition kPosition, int32_t kDepth, auto kConfig = 0>
-class TQue : public TQueBind<vnpu::ascendc::RouteThrough(kPosition).source,
-                             vnpu::ascendc::RouteThrough(kPosition).destination, kDepth, kConfig> {
-};
-
-template <TPosition kPosition = TPosition::LCM>
-class TBuf {
-  using Line = vnpu::ascendc::Line;
-
- public:
-  template <typename T>
-  LocalTensor<T> Get(Line line = {}) const {
-    return LocalTensor<T>(vnpu::ascendc::PartOf(view_, 0, view_.size, line));
-  }
-  template <typename T>
-  LocalTensor<T> Get(uint32_t elements, Line line = {}) const {
-    return GetWithOffset<T>(elements, 0, line);
-  }
-  template <typename T>
-  LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t bytes, Line line = {}) const {
-    return LocalTensor<T>(
-        vnpu::ascendc::PartOf(view_, bytes, vnpu::ascendc::BytesIn<T>(elements), line));
-  }
-
-  // Older kernels treat a TBuf as a queue, which then issues no flags.
-  template <typename T>
-  LocalTensor<T> AllocTensor(Line line = {}) const {
-    return Get<T>(line);
-  }
-  template <typename T>
-  void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
-
- private:
-  friend class TPipe;
-
-  vnpu::ascendc::LocalView view_;
-};
 
 class TPipe {
   using Line = vnpu::ascendc::Line;
 
  public:
   TPipe(Line line = {}) { Init(line); }
-  TPipe(const TPipe&) = delete;
-  TPipe& operator=(const TPipe&) = delete;
-  ~TPipe() { Destroy(line_); }
+  // A copy goes on placing buffers from where the original has got to.
+  TPipe(const TPipe& other) : line_(other.line_), used_(other.used_) {}
+  TPipe& operator=(const TPipe& other);
+  ~TPipe();
 
   void Init(Line line = {});
   bool InitBuffer(vnpu::ascendc::Queue& queue, uint8_t count, uint32_t bytes, Line line = {});
-  template <TPosition kPosition>
-  bool InitBuffer(TBuf<kPosition>& buffer, uint32_t bytes, Line line = {}) {
-    buffer.view_ = AddBuffer(kPosition, bytes, line).view;
+  bool InitBuffer(vnpu::ascendc::Scratch& buffer, uint32_t bytes, Line line = {});
+  // Each tuple is the address and the size of one buffer.
+  template <typename... Addresses, typename... Sizes>
+  bool InitBuffer(vnpu::ascendc::QueueAtLine queue, const std::tuple<Addresses, Sizes>&... places) {
+    PlaceByHand(queue.queue,
+                {{static_cast<uint32_t>(std::get<0>(places)),
+                  static_cast<uint32_t>(std::get<1>(places))}...},
+                queue.line);
     return true;
+  }
+
+  template <typename Pool>
+  bool InitBufPool(Pool& pool, uint32_t bytes, Line line = {}) {
+    pool.vnpu_pool.Place(Reserve(pool.vnpu_pool.position(), bytes, line), bytes, line);
+    return true;
+  }
+  template <typename Pool, typename Shared>
+  bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, Line line = {}) {
+    pool.vnpu_pool.Share(shared.vnpu_pool, bytes, line);
+    return true;
+  }
+
+  // Room to spill UB to: in a workspace, or on a coupled chip in L1. Offsets count bytes. A spill
+  // and a reload are ordered against the vector and copy pipes on both sides.
+  template <typename T>
+  void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bytes, Line line = {}) {
+    spm_ = workspace.operand(line);
+    spm_.limit = spm_.offset + bytes;
+  }
+  void InitSpmBuffer(int32_t bytes, Line line = {});
+  template <typename T>
+  void WriteSpmBuffer(const LocalTensor<T>& from, const DataCopyParams& shape, int32_t offset = 0,
+                      Line line = {}) {
+    CopySpm(vnpu::AccessOp::kWrite, from.operand(), shape, offset, line);
+  }
+  template <typename T>
+  void WriteSpmBuffer(const LocalTensor<T>& from, int32_t count, int32_t offset = 0,
+                      Line line = {}) {
+    WriteSpmBuffer(from, BlocksOf<T>(count), offset, line);
+  }
+  template <typename T>
+  void ReadSpmBuffer(const LocalTensor<T>& to, const DataCopyParams& shape, int32_t offset = 0,
+                     Line line = {}) {
+    CopySpm(vnpu::AccessOp::kRead, to.operand(), shape, offset, line);
+  }
+  template <typename T>
+  void ReadSpmBuffer(const LocalTensor<T>& to, int32_t count, int32_t offset = 0, Line line = {}) {
+    ReadSpmBuffer(to, BlocksOf<T>(count), offset, line);
   }
 
   // The ids belong to the core, so these work through GetTPipePtr() even without a TPipe.
@@ -232,21 +164,67 @@ class TPipe {
   void Destroy(Line line = {});
   void DestroyWithoutPipeAll(Line line = {});
 
+  // Local addresses are offsets, as on the device.
+  static uint8_t* GetBaseAddr(int8_t /*position*/) { return nullptr; }
+
   // For vnpu's own headers: how much of a memory has been handed out.
-  int64_t BytesUsed(vnpu::Memory memory) const { return used_[static_cast<int>(memory)]; }
+  int64_t BytesUsed(vnpu::Memory memory) const { return used_.bytes[static_cast<int>(memory)]; }
 
  private:
-  friend class vnpu::ascendc::Queue;
+  struct Place {
+    uint32_t address;
+    uint32_t bytes;
+  };
+  struct Usage {
+    uint32_t bytes[static_cast<int>(Hardware::MAX) + 1] = {};  // By Memory.
+  };
 
-  vnpu::ascendc::Buffer& AddBuffer(TPosition position, uint32_t bytes, Line line);
+  template <typename T>
+  static DataCopyParams BlocksOf(int32_t count) {
+    return {1, static_cast<uint16_t>((vnpu::ascendc::BytesIn<T>(count) + 31) / 32), 0, 0};
+  }
+
+  uint32_t Reserve(TPosition position, uint32_t bytes, Line line);
+  TBufHandle AddBuffers(int count, Line line);
+  void PlaceByHand(vnpu::ascendc::Queue& queue, std::initializer_list<Place> places, Line line);
+  void CopySpm(vnpu::AccessOp op, const vnpu::Operand& local, const DataCopyParams& shape,
+               int32_t offset, Line line) const;
   void DropBuffers(Line line);
 
   Line line_;
   bool alive_ = false;
   int generation_ = 0;  // Tells a queue that its buffers are gone.
   int count_ = 0;
-  int64_t used_[static_cast<int>(vnpu::Memory::L0C) + 1] = {};
+  Usage used_;
+  vnpu::Operand spm_;
   vnpu::ascendc::Buffer buffers_[vnpu::ascendc::kMaxBuffers];
+};
+
+template <TPosition kPosition, uint32_t kBuffers = 4>
+class TBufPool {
+  using Line = vnpu::ascendc::Line;
+
+ public:
+  bool InitBuffer(vnpu::ascendc::Queue& queue, uint8_t count, uint32_t bytes, Line line = {}) {
+    vnpu_pool.Add(queue, count, bytes, line);
+    return true;
+  }
+  bool InitBuffer(vnpu::ascendc::Scratch& buffer, uint32_t bytes, Line line = {}) {
+    vnpu_pool.Add(buffer, bytes, line);
+    return true;
+  }
+  template <typename Pool>
+  bool InitBufPool(Pool& pool, uint32_t bytes, Line line = {}) {
+    vnpu_pool.Add(pool.vnpu_pool, bytes, line);
+    return true;
+  }
+  template <typename Pool, typename Shared>
+  bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, Line line = {}) {
+    pool.vnpu_pool.Share(shared.vnpu_pool, bytes, line);
+    return true;
+  }
+
+  EXTERN_IMPL_BUFPOOL(TBufPool, kPosition, kBuffers);
 };
 
 template <Hardware kMemory = Hardware::UB>
@@ -258,9 +236,7 @@ class LocalMemAllocator {
  public:
   template <TPosition kPosition, typename T>
   LocalTensor<T> Alloc(uint32_t elements) {
-    const LocalTensor<T> tensor(kPosition, address_, elements);
-    address_ += tensor.GetLength();
-    return tensor;
+    return Take(LocalTensor<T>(kPosition, address_, elements));
   }
   template <TPosition kPosition, typename T, uint32_t kElements>
   LocalTensor<T> Alloc() {
@@ -268,22 +244,38 @@ class LocalMemAllocator {
   }
   template <typename T>
   LocalTensor<T> Alloc(uint32_t elements) {
-    constexpr TPosition kPosition = kPositions[static_cast<int>(kMemory)];
-    return Alloc<kPosition, T>(elements);
+    return Take(LocalTensor<T>(kPositions[static_cast<int>(kMemory)], address_, elements));
   }
   template <typename T, uint32_t kElements>
   LocalTensor<T> Alloc() {
     return Alloc<T>(kElements);
   }
+  template <typename Trait>
+  LocalTensor<Trait> Alloc() {
+    return Take(LocalTensor<Trait>(address_));
+  }
 
   uint32_t GetCurAddr() const { return address_; }
 
  private:
+  template <typename T>
+  LocalTensor<T> Take(const LocalTensor<T>& tensor) {
+    address_ += tensor.GetLength();
+    return tensor;
+  }
+
   uint32_t address_ = 0;
 };
 
 // Null if the core has no TPipe.
 TPipe* GetTPipePtr();
+
+// Lends all that the core's TPipe has left of a memory, without reserving it.
+template <typename T, TPosition kPosition>
+bool PopStackBuffer(LocalTensor<T>& tensor) {
+  tensor.SetAddr(vnpu::ascendc::UnusedMemory(kPosition));
+  return tensor.GetLength() > 0;
+}
 
 }  // namespace AscendC
 

@@ -99,6 +99,15 @@ struct Int4 {
   uint8_t storage;
 };
 
+template <typename T, typename = void>
+struct Primitive {
+  using Type = T;
+};
+template <typename Trait>
+struct Primitive<Trait, std::void_t<typename Trait::LiteType>> {
+  using Type = typename Trait::LiteType;
+};
+
 }  // namespace vnpu::ascendc
 
 using half = vnpu::ascendc::Float16<10>;
@@ -108,6 +117,12 @@ namespace AscendC {
 using ::bfloat16_t;
 using ::half;
 using int4b_t = vnpu::ascendc::Int4;
+using float16_t = half;
+using float32_t = float;
+
+// The element type of a TensorTrait, and any other type itself. It takes no part in deduction.
+template <typename T>
+using PrimT = typename vnpu::ascendc::Primitive<T>::Type;
 }  // namespace AscendC
 
 using AscendC::int4b_t;
@@ -117,14 +132,14 @@ namespace vnpu::ascendc {
 // A type that the chip does not know counts as the unsigned integer of its size, or as bytes.
 template <typename T>
 constexpr DataType DataTypeOf() {
-  using Plain = std::remove_cv_t<T>;
+  using Plain = std::remove_cv_t<AscendC::PrimT<T>>;
   constexpr bool kSigned = std::is_signed_v<Plain>;
   if (std::is_same_v<Plain, half>) return DataType::kHalf;
   if (std::is_same_v<Plain, bfloat16_t>) return DataType::kBfloat16;
   if (std::is_same_v<Plain, float>) return DataType::kFloat;
   if (std::is_same_v<Plain, double>) return DataType::kDouble;
   if (std::is_same_v<Plain, int4b_t>) return DataType::kInt4;
-  switch (sizeof(T)) {
+  switch (sizeof(Plain)) {
     case 2:
       return kSigned ? DataType::kInt16 : DataType::kUint16;
     case 4:
@@ -138,12 +153,14 @@ constexpr DataType DataTypeOf() {
 
 template <typename T>
 constexpr int64_t BytesIn(int64_t elements) {
-  return DataTypeOf<T>() == DataType::kInt4 ? elements / 2 : elements * int64_t{sizeof(T)};
+  if constexpr (DataTypeOf<T>() == DataType::kInt4) return elements / 2;
+  return elements * int64_t{sizeof(AscendC::PrimT<T>)};
 }
 
 template <typename T>
 constexpr int64_t ElementsIn(int64_t bytes) {
-  return DataTypeOf<T>() == DataType::kInt4 ? bytes * 2 : bytes / int64_t{sizeof(T)};
+  if constexpr (DataTypeOf<T>() == DataType::kInt4) return bytes * 2;
+  return bytes / int64_t{sizeof(AscendC::PrimT<T>)};
 }
 
 // An element as Instruction::scalar holds it, and back.

@@ -1,12 +1,11 @@
-// Constants, type traits and scalar helpers.
+// Scalar arithmetic: rounding up, counting bits and conversions.
 #pragma once
 
 #include <cstdint>
-#include <tuple>
 #include <type_traits>
-#include <utility>
 
 #include "vnpu/ascendc/scalar_types.h"
+#include "vnpu/ascendc/vector_params.h"
 
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -15,32 +14,16 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
+namespace vnpu::ascendc {
+
+// Saturates, and turns NaN into 0.
+int32_t RoundToInt32(float value, AscendC::RoundMode mode);
+// An inexact result has an odd last bit.
+half RoundToOddHalf(float value);
+
+}  // namespace vnpu::ascendc
+
 namespace AscendC {
-
-constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr int32_t DEFAULT_BLK_NUM = 8;
-constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
-constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
-constexpr uint8_t MAX_REPEAT_TIMES = 255;
-constexpr int32_t BLOCK_CUBE = 16;
-
-namespace Std {
-using namespace std;
-}
-
-template <typename A, typename B>
-using IsSameType = std::is_same<A, B>;
-template <bool kCondition, typename A, typename B>
-using Conditional = std::conditional<kCondition, A, B>;
-template <typename T>
-using PrimT = T;
-
-template <typename T, typename... Supported>
-constexpr bool SupportType() {
-  return (std::is_same_v<T, Supported> || ...);
-}
 
 // Templates only so that a kernel's own helper of the same signature wins.
 template <typename = void>
@@ -60,6 +43,54 @@ constexpr int32_t CeilDivision(int32_t a, int32_t b) {
   return b == 0 ? 0 : (a + b - 1) / b;
 }
 
+constexpr int64_t CountLeadingZero(uint64_t value) {
+  return value == 0 ? 64 : __builtin_clzll(value);
+}
+// How many bits after the sign equal it; -1 if all do.
+constexpr int64_t CountBitsCntSameAsSignBit(int64_t value) {
+  return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
+}
+template <int kBit>
+constexpr int64_t GetBitCount(uint64_t value) {
+  return __builtin_popcountll(kBit == 1 ? value : ~value);
+}
+// The place of the lowest bit that equals kBit; -1 if none does.
+template <int kBit>
+constexpr int64_t GetSFFValue(uint64_t value) {
+  return __builtin_ffsll(static_cast<int64_t>(kBit == 1 ? value : ~value)) - 1;
+}
+
+constexpr float Cast(bfloat16_t value) { return value; }
+constexpr bfloat16_t Cast(float value) { return value; }
+template <typename From, typename To, RoundMode kMode>
+To Cast(From value) {
+  static_assert(std::is_same_v<From, float>, "a scalar Cast with a mode takes a float");
+  if constexpr (std::is_same_v<To, half>) {
+    static_assert(kMode == RoundMode::CAST_ODD, "a scalar Cast to half takes only CAST_ODD");
+    return vnpu::ascendc::RoundToOddHalf(value);
+  } else {
+    static_assert(std::is_same_v<To, int32_t>, "a scalar Cast gives half or int32_t");
+    static_assert(kMode >= RoundMode::CAST_RINT && kMode <= RoundMode::CAST_ROUND,
+                  "a scalar Cast to int32_t takes CAST_RINT, _FLOOR, _CEIL or _ROUND");
+    return vnpu::ascendc::RoundToInt32(value, kMode);
+  }
+}
+
+// Their older names.
+
+constexpr int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(value); }
+template <int kBit>
+constexpr int64_t ScalarGetCountOfValue(uint64_t value) {
+  return GetBitCount<kBit>(value);
+}
+template <int kBit>
+constexpr int64_t ScalarGetSFFValue(uint64_t value) {
+  return GetSFFValue<kBit>(value);
+}
+template <typename From, typename To, RoundMode kMode>
+To ScalarCast(From value) {
+  return Cast<From, To, kMode>(value);
+}
 constexpr float ToFloat(bfloat16_t value) { return value; }
 constexpr bfloat16_t ToBfloat16(float value) { return value; }
 

@@ -7,5 +7,6 @@
 #include "vnpu/ascendc/vector_missing.h"
 #include "vnpu/ascendc/vector_move.h"
 #include "vnpu/ascendc/vector_operators.h"
+#include "vnpu/ascendc/vector_pointers.h"
 #include "vnpu/ascendc/vector_reduce.h"
 #include "vnpu/ascendc/vector_select.h"

@@ -89,25 +89,24 @@ void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
 }
 
 // The scalar has type `Value`, and the source type `Source`.
-#define VNPU_WITH_SCALAR_OF(Name, Source, Value, ...)                                          \
-  template <__VA_ARGS__, bool kSetMask = true>                                                 \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src,                         \
-            vnpu::ascendc::NonDeduced<Value> scalar, int32_t count,                            \
-            vnpu::ascendc::Line line = {}) {                                                   \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                   \
-        .With(dst.operand())                                                                   \
-        .With(src.operand())                                                                   \
-        .Scalar(vnpu::ascendc::BitsOf<Source>(scalar))                                         \
-        .Count(count, kSetMask);                                                               \
-  }                                                                                            \
-  template <__VA_ARGS__, bool kSetMask = true>                                                 \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src,                         \
-            vnpu::ascendc::NonDeduced<Value> scalar, vnpu::ascendc::Mask mask, uint8_t repeat, \
-            const UnaryRepeatParams& params, vnpu::ascendc::Line line = {}) {                  \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                   \
-        .With(dst.operand(), src.operand(), params)                                            \
-        .Scalar(vnpu::ascendc::BitsOf<Source>(scalar))                                         \
-        .Repeat(mask, repeat, kSetMask);                                                       \
+#define VNPU_WITH_SCALAR_OF(Name, Source, Value, ...)                                       \
+  template <__VA_ARGS__, bool kSetMask = true>                                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<Value> scalar, \
+            int32_t count, vnpu::ascendc::Line line = {}) {                                 \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                \
+        .With(dst.operand())                                                                \
+        .With(src.operand())                                                                \
+        .Scalar(vnpu::ascendc::BitsOf<PrimT<Source>>(scalar))                               \
+        .Count(count, kSetMask);                                                            \
+  }                                                                                         \
+  template <__VA_ARGS__, bool kSetMask = true>                                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<Value> scalar, \
+            vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,      \
+            vnpu::ascendc::Line line = {}) {                                                \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                \
+        .With(dst.operand(), src.operand(), params)                                         \
+        .Scalar(vnpu::ascendc::BitsOf<PrimT<Source>>(scalar))                               \
+        .Repeat(mask, repeat, kSetMask);                                                    \
   }
 
 // Callers may spell the scalar's type out as a second template argument.
@@ -127,21 +126,22 @@ VNPU_WITH_SCALAR_OF(Axpy, U, U, typename T, typename U)
 #undef VNPU_WITH_SCALAR_OF
 
 template <typename T, bool kSetMask = true>
-void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                vnpu::ascendc::NonDeduced<T> places, vnpu::ascendc::Mask mask, uint8_t repeat,
-                const UnaryRepeatParams& params, bool round, vnpu::ascendc::Line line = {}) {
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> places,
+                vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,
+                bool round, vnpu::ascendc::Line line = {}) {
   using vnpu::VectorOp;
   vnpu::ascendc::VectorCall(
-      round && std::is_signed_v<T> ? VectorOp::kShiftRightRounded : VectorOp::kShiftRight, line)
+      round && std::is_signed_v<PrimT<T>> ? VectorOp::kShiftRightRounded : VectorOp::kShiftRight,
+      line)
       .With(dst.operand(), src.operand(), params)
       .Scalar(vnpu::ascendc::BitsOf(places))
       .Repeat(mask, repeat, kSetMask);
 }
 
 template <typename T, typename U, bool kSetMask = true>
-void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                vnpu::ascendc::NonDeduced<U> places, vnpu::ascendc::Mask mask, uint8_t repeat,
-                const UnaryRepeatParams& params, bool round, vnpu::ascendc::Line line = {}) {
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> places,
+                vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,
+                bool round, vnpu::ascendc::Line line = {}) {
   ShiftRight<T, kSetMask>(dst, src, places, mask, repeat, params, round, line);
 }
 

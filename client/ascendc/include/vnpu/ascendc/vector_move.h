@@ -15,27 +15,40 @@ uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& patte
                     uint8_t built_in, bool counted, uint32_t count,
                     const AscendC::GatherMaskParams& params, Line line);
 
+struct Interpolation {
+  Operand dst;
+  Operand src;
+  Operand offsets;
+  Operand weights;
+  Operand scratch;
+  int horizontal_repeats;
+  int vertical_repeats;
+  bool weight_per_block;
+  int dst_block_stride;
+  int dst_row_elements;
+};
+void Interpolate(const Interpolation& call, Mask mask, Line line);
+
 }  // namespace vnpu::ascendc
 
 namespace AscendC {
 
-#define VNPU_FILL(Name)                                                                    \
-  template <typename T>                                                                    \
-  void Name(const LocalTensor<T>& dst, vnpu::ascendc::NonDeduced<T> scalar, int32_t count, \
-            vnpu::ascendc::Line line = {}) {                                               \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                               \
-        .With(dst.operand())                                                               \
-        .Scalar(vnpu::ascendc::BitsOf(scalar))                                             \
-        .Count(count);                                                                     \
-  }                                                                                        \
-  template <typename T, bool kSetMask = true>                                              \
-  void Name(const LocalTensor<T>& dst, vnpu::ascendc::NonDeduced<T> scalar,                \
-            vnpu::ascendc::Mask mask, uint8_t repeat, uint16_t block_stride,               \
-            uint8_t repeat_stride, vnpu::ascendc::Line line = {}) {                        \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                               \
-        .With(dst.operand(), block_stride, repeat_stride)                                  \
-        .Scalar(vnpu::ascendc::BitsOf(scalar))                                             \
-        .Repeat(mask, repeat, kSetMask);                                                   \
+#define VNPU_FILL(Name)                                                                           \
+  template <typename T>                                                                           \
+  void Name(const LocalTensor<T>& dst, PrimT<T> scalar, int32_t count,                            \
+            vnpu::ascendc::Line line = {}) {                                                      \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                      \
+        .With(dst.operand())                                                                      \
+        .Scalar(vnpu::ascendc::BitsOf(scalar))                                                    \
+        .Count(count);                                                                            \
+  }                                                                                               \
+  template <typename T, bool kSetMask = true>                                                     \
+  void Name(const LocalTensor<T>& dst, PrimT<T> scalar, vnpu::ascendc::Mask mask, uint8_t repeat, \
+            uint16_t block_stride, uint8_t repeat_stride, vnpu::ascendc::Line line = {}) {        \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                      \
+        .With(dst.operand(), block_stride, repeat_stride)                                         \
+        .Scalar(vnpu::ascendc::BitsOf(scalar))                                                    \
+        .Repeat(mask, repeat, kSetMask);                                                          \
   }
 
 VNPU_FILL(Duplicate)
@@ -102,6 +115,21 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
       .With(src.operand())
       .With(offsets.operand())
       .Unmasked(repeat);
+}
+
+// Each row of dst is a weighted sum of repeats, which are gathered from src block by block.
+template <typename T>
+void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                           const LocalTensor<uint32_t>& offsets, const LocalTensor<T>& weights,
+                           vnpu::ascendc::Mask mask, uint8_t horizontal_repeats,
+                           bool weight_per_block, uint16_t dst_block_stride,
+                           uint16_t dst_row_elements, uint8_t vertical_repeats,
+                           const LocalTensor<uint8_t>& scratch, vnpu::ascendc::Line line = {}) {
+  vnpu::ascendc::Interpolate(
+      {dst.operand(), src.operand(), offsets.operand(), weights.operand(),
+       scratch.ReinterpretCast<T>().operand(), horizontal_repeats, vertical_repeats,
+       weight_per_block, dst_block_stride, dst_row_elements},
+      mask, line);
 }
 
 template <typename T, typename U, GatherMaskMode kMode = defaultGatherMaskMode>

@@ -169,7 +169,8 @@ void GetReduceRepeatMaxMinSpr(T& value, T& index, vnpu::ascendc::Line line = {})
       vnpu::ascendc::ReadRegister(vnpu::VectorRegister::kExtremeIndex, line));
 }
 
-template <typename T>
+// Without a type it gives the bits.
+template <typename T = int64_t>
 T GetAccVal(vnpu::ascendc::Line line = {}) {
   return GetReduceRepeatSumSpr<T>(line);
 }

@@ -35,27 +35,26 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
       .Repeat(mask, repeat, kSetMask);
 }
 
-#define VNPU_COMPARE_SCALAR(Name)                                                             \
-  template <typename T, typename U>                                                           \
-  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src,                             \
-            vnpu::ascendc::NonDeduced<T> scalar, CMPMODE mode, uint32_t count,                \
-            vnpu::ascendc::Line line = {}) {                                                  \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::kCompares, line)                                \
-        .With(dst.operand())                                                                  \
-        .With(src.operand())                                                                  \
-        .Scalar(vnpu::ascendc::BitsOf(scalar))                                                \
-        .Mode(mode)                                                                           \
-        .Count(count);                                                                        \
-  }                                                                                           \
-  template <typename T, typename U, bool kSetMask = true>                                     \
-  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src,                             \
-            vnpu::ascendc::NonDeduced<T> scalar, CMPMODE mode, vnpu::ascendc::Mask mask,      \
-            uint8_t repeat, const UnaryRepeatParams& params, vnpu::ascendc::Line line = {}) { \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::kCompares, line)                                \
-        .With(dst.operand(), src.operand(), params)                                           \
-        .Scalar(vnpu::ascendc::BitsOf(scalar))                                                \
-        .Mode(mode)                                                                           \
-        .Repeat(mask, repeat, kSetMask);                                                      \
+#define VNPU_COMPARE_SCALAR(Name)                                                                \
+  template <typename T, typename U>                                                              \
+  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE mode, \
+            uint32_t count, vnpu::ascendc::Line line = {}) {                                     \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::kCompares, line)                                   \
+        .With(dst.operand())                                                                     \
+        .With(src.operand())                                                                     \
+        .Scalar(vnpu::ascendc::BitsOf(scalar))                                                   \
+        .Mode(mode)                                                                              \
+        .Count(count);                                                                           \
+  }                                                                                              \
+  template <typename T, typename U, bool kSetMask = true>                                        \
+  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE mode, \
+            vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,           \
+            vnpu::ascendc::Line line = {}) {                                                     \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::kCompares, line)                                   \
+        .With(dst.operand(), src.operand(), params)                                              \
+        .Scalar(vnpu::ascendc::BitsOf(scalar))                                                   \
+        .Mode(mode)                                                                              \
+        .Repeat(mask, repeat, kSetMask);                                                         \
   }
 
 VNPU_COMPARE_SCALAR(Compares)
@@ -77,8 +76,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
-            vnpu::ascendc::NonDeduced<T> scalar, SELMODE mode, uint32_t count,
-            vnpu::ascendc::Line line = {}) {
+            PrimT<T> scalar, SELMODE mode, uint32_t count, vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kSelect, line)
       .With(dst.operand())
       .With(bits.operand())
@@ -103,8 +101,8 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 
 template <typename T, typename U, bool kSetMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
-            vnpu::ascendc::NonDeduced<T> scalar, SELMODE mode, vnpu::ascendc::Mask mask,
-            uint8_t repeat, const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {
+            PrimT<T> scalar, SELMODE mode, vnpu::ascendc::Mask mask, uint8_t repeat,
+            const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kSelect, line)
       .With(dst.operand(), params.dstBlkStride, params.dstRepStride)
       .With(bits.operand())
