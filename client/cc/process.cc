@@ -21,12 +21,16 @@ namespace fs = std::filesystem;
 constexpr int kNewFile = O_WRONLY | O_CREAT | O_TRUNC;
 constexpr mode_t kOwnerOnly = 0600;
 
-void Run(Command command, const fs::path& output) {
+std::vector<char*> PointersTo(std::vector<std::string>& words) {
   std::vector<char*> pointers;
-  pointers.reserve(command.size() + 1);
-  for (std::string& argument : command) pointers.push_back(argument.data());
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
+  return pointers;
+}
 
+void Run(Command command, const fs::path& output) {
+  const std::vector<char*> pointers = PointersTo(command);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (!output.empty()) {

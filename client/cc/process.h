@@ -15,6 +15,9 @@ inline Command& operator+=(Command& command, const Command& more) {
 }
 inline Command operator+(Command command, const Command& more) { return command += more; }
 
+// As exec takes them: with a null pointer last.
+std::vector<char*> PointersTo(std::vector<std::string>& words);
+
 // A step of the build failed, and has said why.
 struct StepFailed {};
 

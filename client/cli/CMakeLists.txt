@@ -15,7 +15,7 @@ set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS VNPU_VERSION="${PROJECT_VERSION}"
   COMPILE_OPTIONS -O0)  # CLI11 takes long to optimise, and runs once.
 target_link_libraries(vnpu PRIVATE
-  vnpu::cc vnpu::embed vnpu::metrics vnpu::redundancy vnpu::rpc vnpu::script vnpu::view
+  vnpu::cc vnpu::embed vnpu::exec vnpu::metrics vnpu::redundancy vnpu::rpc vnpu::script vnpu::view
   vnpu::wire vnpu_services CLI11::CLI11 fmt::fmt spdlog::spdlog)
 
 option(VNPU_CC_RUNTIME "With the command, build the library that `vnpu cc` links kernels to" ON)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "client/cc/driver.h"
+#include "client/exec/exec.h"
 #include "client/cli/commands.h"
 #include "common/base/duration.h"
 #include "common/base/text.h"
@@ -315,8 +316,9 @@ void CheckCommand(const CLI::App& app, const std::string& word) {
 }
 
 int Dispatch(std::vector<std::string> args) {
-  // Its arguments are g++'s, not CLI11's.
+  // Their arguments are another program's, not CLI11's.
   if (!args.empty() && args[0] == "cc") return RunCompiler({args.begin() + 1, args.end()});
+  if (!args.empty() && args[0] == "exec") return RunWithToolkit({args.begin() + 1, args.end()});
 
   CLI::App app("A shared virtual Ascend NPU that finds hangs and races.", "vnpu");
   app.set_version_flag("--version", "vnpu " VNPU_VERSION);
@@ -336,6 +338,7 @@ int Dispatch(std::vector<std::string> args) {
   add("status", "Show a server's devices, or who waits for whom on one", AddStatusCommand);
   add("health", "Exit with 0 if a server is serving; needs no token", AddHealthCommand);
   app.add_subcommand("cc", "Compile and link Ascend C source; takes g++'s arguments");
+  app.add_subcommand("exec", "Run a build or its tests with vnpu as the vendor's toolkit");
 
   if (!args.empty() && !args[0].starts_with('-')) CheckCommand(app, args[0]);
   CompleteAutosync(args);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "client/lib/environment.h"
+#include "client/lib/exec_inbox.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "vnpu/error.h"
@@ -69,6 +70,7 @@ std::string JsonLines(const Report& report) {
 }
 
 void SaveReport(const Report& report) {
+  SendToExec(report);
   const std::string path = ReportPath();
   if (path.empty()) return;
   try {

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <string>
 
+#include "client/lib/exec_inbox.h"
 #include "client/lib/report_file.h"
 #include "client/lib/terminal.h"
 
@@ -70,6 +71,7 @@ void WriteReportFile() {
 void AddToVerdict(const Problem& problem) {
   Earn(problem.status);
   PrintToStderr(problem.Text());
+  if (problem.status != kClean) SendToExec(problem.Text());
 }
 
 }  // namespace vnpu::ascendc
