@@ -70,8 +70,6 @@ constexpr auto ceil_align(const A& a, const B& b) {
 
 namespace AscendC {
 
-template <typename T, T kValue>
-using IntegralConstant = std::integral_constant<T, kValue>;
 using TrueType = std::true_type;
 using FalseType = std::false_type;
 
