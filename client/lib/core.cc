@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "client/lib/issuer.h"
+#include "common/isa/arguments.h"
 #include "common/isa/names.h"
 #include "vnpu/error.h"
 
@@ -41,6 +42,17 @@ Instruction Slot(SlotOp op, const Tensor& workspace, Scope scope, int block_idx 
   in.flags = FlagsOf(scope);
   in.index = block_idx;
   in.id = event_id;
+  return in;
+}
+
+template <typename Arguments>
+Instruction Cube(CubeOp op, std::initializer_list<const Tensor*> operands,
+                 const Arguments& arguments) {
+  Instruction in = Instruction::Of(Kind::kCube, op);
+  for (Operand* next = in.operands; const Tensor* operand : operands) *next++ = OperandOf(*operand);
+  if (const auto why = Pack(arguments, in)) {
+    throw InvalidArgument(fmt::format("{}: {}", Name(op), *why));
+  }
   return in;
 }
 
@@ -206,6 +218,23 @@ void Core::Mins(const Tensor& to, const Tensor& a, Number b, Where where) {
 
 void Core::Duplicate(const Tensor& to, Number value, Where where) {
   issuer_->Post(Vector(VectorOp::kDuplicate, {&to}, value), where);
+}
+
+void Core::LoadData(const Tensor& to, const Tensor& from, const LoadDataArguments& how,
+                    Where where) {
+  issuer_->Post(Cube(CubeOp::kLoadData, {&to, &from}, how), where);
+}
+
+void Core::Mmad(const Tensor& c, const Tensor& a, const Tensor& b, const MmadArguments& how,
+                const Tensor& bias, Where where) {
+  issuer_->Post(Cube(CubeOp::kMmad, {&c, &a, &b, &bias}, how), where);
+}
+
+void Core::Fixpipe(const Tensor& to, const Tensor& from, const FixpipeArguments& how,
+                   const Tensor& scales, uint64_t scale, Where where) {
+  Instruction in = Cube(CubeOp::kFixpipe, {&to, &from, &scales}, how);
+  in.scalar = scale;
+  issuer_->Post(in, where);
 }
 
 Number Core::GetValue(const Tensor& element, Where where) {

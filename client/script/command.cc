@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "client/lib/issuer.h"
+#include "common/isa/table.h"
 #include "vnpu/error.h"
 #include "vnpu/number.h"
 
@@ -44,6 +45,8 @@ void AddOperand(const Tensor& tensor, size_t position, Instruction& instruction)
       if (position == 0) instruction.count = tensor.size;
       CheckEqualLengths(instruction.count, tensor.size, "elements");
       break;
+    case Kind::kCube:
+      break;
     case Kind::kAccess:
       instruction.count = tensor.bytes();
       break;
@@ -64,6 +67,7 @@ bool Command::is_constant() const {
   const auto* value = std::get_if<Expression>(&scalar);
   return id.is_constant() && index.is_constant() && (!mode || mode->is_constant()) &&
          (value == nullptr || value->is_constant()) &&
+         std::ranges::all_of(arguments, &Expression::is_constant, &Argument::value) &&
          std::ranges::all_of(operands, [](const View& view) {
            return view.from.is_constant() && view.to.is_constant();
          });
@@ -112,6 +116,14 @@ Instruction Assemble(const Command& command, const std::vector<Tensor>& buffers,
   }
   for (size_t i = 0; i < command.operands.size(); ++i) {
     AddOperand(Resolve(command.operands[i], buffers, frame), i, instruction);
+  }
+  if (command.kind == Kind::kCube) {
+    std::vector<NamedArgument> arguments;
+    arguments.reserve(command.arguments.size());
+    for (const auto& [name, value] : command.arguments) {
+      arguments.push_back({name, value.Evaluate(frame)});
+    }
+    SetArguments(instruction, FindRow(instruction)->fields(), arguments);
   }
   if (const auto* value = std::get_if<Expression>(&command.scalar)) {
     const DataType type = buffers[command.operands.back().buffer].type;

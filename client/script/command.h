@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -21,6 +22,11 @@ struct View {
   AccessOp access = AccessOp::kRead;
 };
 
+struct Argument {
+  std::string_view name;  // Its row's own text.
+  Expression value;
+};
+
 struct Command {
   Kind kind = Kind::kFlag;
   uint8_t op = 0;
@@ -32,6 +38,7 @@ struct Command {
   std::optional<Expression> mode;
   std::variant<uint64_t, Expression> scalar;  // An element's bits, or an integer to convert.
   std::vector<View> operands;
+  std::vector<Argument> arguments;
 
   bool is_constant() const;
 };

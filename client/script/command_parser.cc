@@ -6,7 +6,8 @@
 #include <charconv>
 
 #include "client/script/words.h"
-#include "vnpu/detail/vector_op.h"
+#include "common/isa/table.h"
+#include "vnpu/cube.h"
 #include "vnpu/error.h"
 
 namespace vnpu::script {
@@ -77,23 +78,21 @@ class OperandReader {
     }
   }
 
-  void ThreeViews() {
-    for (int i = 0; i < 3; ++i) TakeView();
-  }
-
-  void TwoViewsAndNumber() {
-    TakeView();
-    ViewAndNumber();
-  }
-
-  void ViewAndNumber() {
-    TakeView();
-    const std::string_view word = words_.Take();
-    if (const std::optional<Number> number = ParseNumber(word)) {
-      command_.scalar = number->ToBits(names_.tensors[command_.operands.back().buffer].type);
-    } else {
-      command_.scalar = Expression::Parse(word, names_.context);
+  // Follows the `script` column of its row. What is in brackets there may be left out.
+  void Computing() {
+    const Row& row = *FindRow(Instruction::Of(command_.kind, command_.op));
+    Words wanted(row.script, "");
+    for (wanted.Take(); !wanted.empty();) {
+      const std::string_view word = wanted.Take();
+      if (word == "NUMBER") {
+        TakeNumber();
+      } else if (!word.starts_with('[') || NextIsOperand()) {
+        TakeView();
+      }
     }
+    if (command_.kind != Kind::kCube) return;
+    command_.scalar = kScaleOfOne;
+    while (!words_.empty()) TakeArgument(row.fields());
   }
 
   void ScalarRead() {
@@ -102,7 +101,8 @@ class OperandReader {
   }
 
   void ScalarWrite() {
-    ViewAndNumber();
+    TakeView();
+    TakeNumber();
     TakeUncached();
   }
 
@@ -138,6 +138,38 @@ class OperandReader {
 
   void TakeView() { command_.operands.push_back(ParseView(words_.Take(), names_)); }
 
+  bool NextIsOperand() const {
+    return !words_.empty() && NextIsBuffer() && words_.Peek().find('=') == std::string_view::npos;
+  }
+
+  // An element of the last operand's type.
+  void TakeNumber() {
+    const std::string_view word = words_.Take();
+    if (const std::optional<Number> number = ParseNumber(word)) {
+      command_.scalar = number->ToBits(names_.tensors[command_.operands.back().buffer].type);
+    } else {
+      command_.scalar = Expression::Parse(word, names_.context);
+    }
+  }
+
+  // `name=value`, with or without spaces round the sign.
+  void TakeArgument(std::span<const Field> fields) {
+    RefuseOperator();
+    std::string word(words_.Take());
+    if (!words_.empty() && words_.Peek().starts_with('=')) word += words_.Take();
+    if (word.ends_with('=')) word += words_.Take();
+    const auto [name, value] = SplitAt(word, '=');
+    const auto field = std::ranges::find_if(
+        fields, [name = name](const Field& each) { return EqualIgnoringCase(each.name, name); });
+    if (field == fields.end()) {
+      std::vector<std::string_view> known;
+      for (const Field& each : fields) known.push_back(each.name);
+      RefuseUnknown("argument", name, known);
+    }
+    if (!value) throw InvalidArgument(fmt::format("{0} needs a value, as in {0}=1", field->name));
+    command_.arguments.push_back({field->name, Expression::Parse(*value, names_.context)});
+  }
+
   void TakeMix() {
     if (words_.TakeLastIf("mix")) command_.flags |= kMix;
   }
@@ -169,10 +201,9 @@ using R = OperandReader;
 using enum Kind;
 
 constexpr std::string_view kSlotOperands = "WORKSPACE [UB_WORKSPACE] BLOCK_IDX EVENT_ID [mix]";
-constexpr std::string_view kTwoSources = "DESTINATION SOURCE SOURCE";
-constexpr std::string_view kSourceAndNumber = "DESTINATION SOURCE NUMBER";
 
-constexpr Form kForms[] = {
+// Those whose rows do not say how a script writes them.
+constexpr Form kOwnForms[] = {
     {"SetFlag", kFlag, SyncOp::kSet, &R::Flag, "EVENT ID"},
     {"WaitFlag", kFlag, SyncOp::kWait, &R::Flag, "EVENT ID"},
     {"PipeBarrier", kBarrier, BarrierOp::kPipe, &R::OnePipe, "PIPE"},
@@ -186,27 +217,29 @@ constexpr Form kForms[] = {
     {"Lock", kMutex, SyncOp::kWait, &R::PipeAndId, "PIPE ID"},
     {"Unlock", kMutex, SyncOp::kSet, &R::PipeAndId, "PIPE ID"},
     {"DataCopy", kCopy, Atomic::kNone, &R::Copy, "DESTINATION SOURCE [add|max|min]"},
-    {"Add", kVector, VectorOp::kAdd, &R::ThreeViews, kTwoSources},
-    {"Sub", kVector, VectorOp::kSub, &R::ThreeViews, kTwoSources},
-    {"Mul", kVector, VectorOp::kMul, &R::ThreeViews, kTwoSources},
-    {"Div", kVector, VectorOp::kDiv, &R::ThreeViews, kTwoSources},
-    {"Max", kVector, VectorOp::kMax, &R::ThreeViews, kTwoSources},
-    {"Min", kVector, VectorOp::kMin, &R::ThreeViews, kTwoSources},
-    {"Adds", kVector, VectorOp::kAdds, &R::TwoViewsAndNumber, kSourceAndNumber},
-    {"Muls", kVector, VectorOp::kMuls, &R::TwoViewsAndNumber, kSourceAndNumber},
-    {"Maxs", kVector, VectorOp::kMaxs, &R::TwoViewsAndNumber, kSourceAndNumber},
-    {"Mins", kVector, VectorOp::kMins, &R::TwoViewsAndNumber, kSourceAndNumber},
-    {"Duplicate", kVector, VectorOp::kDuplicate, &R::ViewAndNumber, "DESTINATION NUMBER"},
     {"GetValue", kScalar, AccessOp::kRead, &R::ScalarRead, "ELEMENT [uncached]"},
     {"SetValue", kScalar, AccessOp::kWrite, &R::ScalarWrite, "ELEMENT NUMBER [uncached]"},
     {"Dcci", kCacheFlush, 0, &R::CacheFlush, "ELEMENT|all"},
     {"Access", kAccess, AccessOp::kRead, &R::Access, "PIPE [read OPERAND]... [write OPERAND]..."},
 };
 
+const std::vector<Form>& Forms() {
+  static const std::vector<Form> forms = [] {
+    std::vector<Form> all(std::begin(kOwnForms), std::end(kOwnForms));
+    for (const Row& row : Rows()) {
+      if (row.script.empty()) continue;
+      const auto [name, operands] = SplitAt(row.script, ' ');
+      all.emplace_back(name, row.kind, row.op, &R::Computing, operands.value_or(""));
+    }
+    return all;
+  }();
+  return forms;
+}
+
 const Form* FindForm(std::string_view name) {
-  const Form* form = std::ranges::find_if(
-      kForms, [name](const Form& each) { return EqualIgnoringCase(each.name, name); });
-  return form == std::end(kForms) ? nullptr : form;
+  const auto form = std::ranges::find_if(
+      Forms(), [name](const Form& each) { return EqualIgnoringCase(each.name, name); });
+  return form == Forms().end() ? nullptr : &*form;
 }
 
 // Turns the `<A, B>(C, D)` of a C++ call into `A, B C, D`.
@@ -235,7 +268,7 @@ std::optional<Number> ParseAs(std::string_view text) {
 
 std::vector<std::string_view> InstructionNames() {
   std::vector<std::string_view> names;
-  for (const Form& form : kForms) names.push_back(form.name);
+  for (const Form& form : Forms()) names.push_back(form.name);
   return names;
 }
 

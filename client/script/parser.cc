@@ -96,6 +96,8 @@ class Parser {
         {&Parser::Declare<Memory::L0A>, "l0a"},
         {&Parser::Declare<Memory::L0B>, "l0b"},
         {&Parser::Declare<Memory::L0C>, "l0c"},
+        {&Parser::Declare<Memory::BT>, "bt"},
+        {&Parser::Declare<Memory::FB>, "fb"},
         {&Parser::StartLaunch, "launch"},
         {&Parser::StartSection<CoreKind::kDefault>, "core"},
         {&Parser::StartSection<CoreKind::kAiv>, "aiv"},

@@ -18,6 +18,11 @@ class EnumSet {
     return static_cast<int>(member) < 32 && (bits_ >> static_cast<int>(member) & 1) != 0;
   }
   constexpr bool empty() const { return bits_ == 0; }
+  constexpr bool operator==(const EnumSet&) const = default;
+  constexpr EnumSet operator|(EnumSet other) const {
+    other.bits_ |= bits_;
+    return other;
+  }
 
  private:
   uint32_t bits_ = 0;

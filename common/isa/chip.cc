@@ -12,6 +12,10 @@ using enum DataType;
 using enum Feature;
 using enum Pipe;
 
+// Those of the A2 and A3, the only chips whose cube instructions vnpu has.
+constexpr int64_t kBiasTableBytes = 1 << 10;
+constexpr int64_t kFixpipeBufferBytes = 7 << 10;
+
 constexpr PipeSet kVectorCore{S, V, MTE2, MTE3};
 constexpr PipeSet kCube2201{S, M, MTE1, MTE2, MTE3, FIX};
 constexpr PipeSet kCube3510{S, M, MTE1, MTE2, FIX};
@@ -62,6 +66,10 @@ int64_t Chip::BytesOf(Memory memory, CoreKind kind) const {
       return l0ab_kib * 1024;
     case Memory::L0C:
       return l0c_kib * 1024;
+    case Memory::BT:
+      return cube_pipes.Has(FIX) ? kBiasTableBytes : 0;
+    case Memory::FB:
+      return cube_pipes.Has(FIX) ? kFixpipeBufferBytes : 0;
     default:
       return 0;
   }
@@ -82,7 +90,8 @@ Pipe Chip::CopyPipe(Memory destination, Memory source) const {
       return destination == GM || destination == L1 ? MTE3 : Pipe::kNone;
     case L1:
       if (destination == GM) return MTE3;
-      return destination == UB || to_cube_input ? MTE1 : Pipe::kNone;
+      if (destination == FB) return FIX;
+      return destination == UB || destination == BT || to_cube_input ? MTE1 : Pipe::kNone;
     case L0C:
       if (destination == UB) return split() || vector_pipes.Has(FIX) ? FIX : V;
       return destination == GM || destination == L1 ? FIX : Pipe::kNone;
@@ -111,7 +120,10 @@ int AlignmentOf(Memory memory) {
     case Memory::L0B:
       return 512;
     case Memory::L0C:
+    case Memory::BT:
       return 64;
+    case Memory::FB:
+      return 128;
     default:
       return 1;
   }

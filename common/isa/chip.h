@@ -48,6 +48,7 @@ struct Chip {
   EnumSet<DataType> atomic_types;
 
   bool split() const { return cube_cores > 0; }
+  bool is_a2_or_a3() const { return architecture == 2201; }
   bool Has(Feature feature) const { return features.Has(feature); }
   PipeSet PipesOf(CoreKind kind) const {
     return kind == CoreKind::kAic ? cube_pipes : vector_pipes;

@@ -3,69 +3,66 @@
 #include <fmt/core.h>
 
 #include "common/isa/names.h"
+#include "common/isa/table.h"
+#include "common/isa/views.h"
 
 namespace vnpu {
 namespace {
 
-std::string DescribeSlot(const Instruction& in) {
-  const std::string_view mix = in.Has(kMix) ? " mix" : "";
-  switch (static_cast<SlotOp>(in.op)) {
-    case SlotOp::kIBSet:
-      return fmt::format("IBSet (blockIdx {}, eventID {}){}", in.index, in.id, mix);
-    case SlotOp::kIBWait:
-      return fmt::format("IBWait (blockIdx {}, eventID {}){}", in.index, in.id, mix);
-    case SlotOp::kSyncAll:
-      return fmt::format("soft SyncAll{}", mix);
-    case SlotOp::kStore:
-    case SlotOp::kAdd:
-      return "a signal through GM";
+std::string DetailsOf(SlotView slot) {
+  const std::string_view mix = slot.mix() ? " mix" : "";
+  if (slot.is_ib()) {
+    return fmt::format(" (blockIdx {}, eventID {}){}", slot.block_idx(), slot.event_id(), mix);
+  }
+  return std::string(slot.op() == SlotOp::kSyncAll ? mix : "");
+}
+
+std::string DetailsOf(CounterView counter) {
+  switch (counter.op()) {
+    case CounterOp::kSet:
+      return fmt::format(" {} {} {}", counter.mode(), Name(counter.pipe()), counter.flag_id());
+    case CounterOp::kWait:
+      return fmt::format(" {}", counter.flag_id());
     default:
-      return "a wait through GM";
+      return counter.mix() ? " mix" : "";
   }
 }
 
-std::string DescribeCounter(const Instruction& in) {
-  switch (static_cast<CounterOp>(in.op)) {
-    case CounterOp::kSet:
-      return fmt::format("CrossCoreSetFlag {} {} {}", in.mode, Name(in.pipe), in.id);
-    case CounterOp::kWait:
-      return fmt::format("CrossCoreWaitFlag {}", in.id);
+// What tells one synchronising instruction from another of its name.
+std::string DetailsOf(const Instruction& in) {
+  switch (in.kind) {
+    case Kind::kFlag:
+      return fmt::format(" {} {}", Name(FlagView(in).event()), FlagView(in).event_id());
+    case Kind::kBarrier:
+      if (BarrierView(in).is_scalar_fence()) return "";
+      return fmt::format(" {}", Name(BarrierView(in).pipe()));
+    case Kind::kSlot:
+      return DetailsOf(SlotView(in));
+    case Kind::kCounter:
+      return DetailsOf(CounterView(in));
+    case Kind::kMutex:
+      return fmt::format(" {} {}", Name(MutexView(in).pipe()), MutexView(in).mutex_id());
     default:
-      return in.Has(kMix) ? "SyncAll mix" : "SyncAll";
+      return "";
   }
 }
 
 }  // namespace
 
 std::string Describe(const Instruction& instruction) {
-  const Instruction& in = instruction;
-  const bool sets = in.op == static_cast<uint8_t>(SyncOp::kSet);
-  switch (in.kind) {
-    case Kind::kFlag:
-      return fmt::format("{} {} {}", sets ? "SetFlag" : "WaitFlag", Name(in.event), in.id);
-    case Kind::kBarrier:
-      if (in.Is(Kind::kBarrier, BarrierOp::kScalarFence)) return "DataSyncBarrier";
-      return fmt::format("PipeBarrier {}", Name(in.pipe));
-    case Kind::kSlot:
-      return DescribeSlot(in);
-    case Kind::kCounter:
-      return DescribeCounter(in);
-    case Kind::kMutex:
-      return fmt::format("{} {} {}", sets ? "Unlock" : "Lock", Name(in.pipe), in.id);
-    case Kind::kCopy:
-      return "DataCopy";
-    case Kind::kVector:
-      return std::string(Name(static_cast<VectorOp>(in.op)));
-    case Kind::kScalar:
-      return in.Is(Kind::kScalar, AccessOp::kRead) ? "GetValue" : "SetValue";
-    case Kind::kCacheFlush:
-      return "DataCacheCleanAndInvalid";
-    case Kind::kAccess:
-      return "Access";
-    case Kind::kFault:
-      return "Fault";
+  const Row* row = FindRow(instruction);
+  return row == nullptr ? "?" : std::string(row->name) + DetailsOf(instruction);
+}
+
+std::string DescribeArguments(const Instruction& instruction) {
+  const Row* row = FindRow(instruction);
+  std::string text;
+  for (const Field& field : row != nullptr ? row->fields() : std::span<const Field>()) {
+    const int64_t value = GetArgument(instruction, field.first_bit, field.bits());
+    if (value == field.initial) continue;
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", field.name, value);
   }
-  return "?";
+  return text;
 }
 
 }  // namespace vnpu

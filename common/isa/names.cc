@@ -56,8 +56,8 @@ std::span<const Named<Event>> Names() {
 template <>
 std::span<const Named<Memory>> Names() {
   using enum Memory;
-  static constexpr Named<Memory> kNames[] = {{GM, "gm"},   {UB, "ub"},   {L1, "l1"},
-                                             {L0A, "l0a"}, {L0B, "l0b"}, {L0C, "l0c"}};
+  static constexpr Named<Memory> kNames[] = {{GM, "gm"},   {UB, "ub"},   {L1, "l1"}, {L0A, "l0a"},
+                                             {L0B, "l0b"}, {L0C, "l0c"}, {BT, "bt"}, {FB, "fb"}};
   return kNames;
 }
 
@@ -105,6 +105,24 @@ std::span<const Named<FindingKind>> Names() {
                                                   {kLimitReached, "limit-reached"},
                                                   {kBadArgument, "bad-argument"},
                                                   {kOverlap, "overlap"}};
+  return kNames;
+}
+
+template <>
+std::span<const Named<VectorOp>> Names() {
+  static constexpr Named<VectorOp> kNames[] = {
+#define VNPU_VECTOR(number, Name, ...) {VectorOp::k##Name, #Name},
+#include "vnpu/detail/instructions.def"
+  };
+  return kNames;
+}
+
+template <>
+std::span<const Named<CubeOp>> Names() {
+  static constexpr Named<CubeOp> kNames[] = {
+#define VNPU_CUBE(number, Name, ...) {CubeOp::k##Name, #Name},
+#include "vnpu/detail/instructions.def"  // NOLINT(readability-duplicate-include)
+  };
   return kNames;
 }
 

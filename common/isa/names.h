@@ -9,6 +9,7 @@
 #include "common/base/enum_set.h"
 #include "common/base/text.h"
 #include "vnpu/detail/finding_kind.h"
+#include "vnpu/detail/instruction.h"
 #include "vnpu/detail/vector_op.h"
 #include "vnpu/types.h"
 
@@ -38,6 +39,8 @@ template <>
 std::span<const Named<FindingKind>> Names();
 template <>
 std::span<const Named<VectorOp>> Names();
+template <>
+std::span<const Named<CubeOp>> Names();
 
 // "?" for a value that the enumeration does not have.
 template <typename T>

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "common/isa/names.h"
+#include "common/isa/table.h"
 #include "vnpu/error.h"
 #include "vnpu/number.h"
 #include "vnpu/v1/instruction.pb.h"
@@ -33,7 +34,7 @@ DataType TypeOf(const v1::Operand& operand) {
 }
 
 Operand OperandOf(const v1::Operand& operand) {
-  const Memory memory = Narrow(operand.memory(), "memory", Memory::L0C);
+  const Memory memory = Narrow(operand.memory(), "memory", Memory::FB);
   return {.offset = operand.offset(),
           .limit = operand.limit(),
           .stride = operand.stride(),
@@ -103,31 +104,52 @@ Instruction CopyOf(const Message::Copy& copy) {
   return in;
 }
 
-Instruction VectorOf(const Message::Vector& vector) {
-  const auto op = Parse<VectorOp>(vector.op());
+// What Vector and Cube messages share: the operation, its operands and its named arguments.
+template <typename Op, typename Computing>
+Instruction OperationOf(Kind kind, const Computing& message, int fewest_operands) {
+  const auto op = Parse<Op>(message.op());
   if (!op) {
-    throw InvalidArgument(fmt::format("op '{}' is unknown; the operations are {}", vector.op(),
-                                      AllNames<VectorOp>()));
+    throw InvalidArgument(
+        fmt::format("op '{}' is unknown; the operations are {}", message.op(), AllNames<Op>()));
   }
-  if (vector.operands().empty() || vector.operands_size() > kMaxOperands) {
-    throw InvalidArgument(fmt::format("operands: there must be 1 to {}", kMaxOperands));
+  if (message.operands_size() < fewest_operands || message.operands_size() > kMaxOperands) {
+    throw InvalidArgument(
+        fmt::format("operands: there must be {} to {}", fewest_operands, kMaxOperands));
+  }
+  Instruction in = Instruction::Of(kind, *op);
+  for (int i = 0; const v1::Operand& operand : message.operands()) {
+    const bool is_absent = operand.memory() == v1::MEMORY_UNSPECIFIED && operand.allocation() == 0;
+    in.operands[i++] = is_absent ? OperandOf(operand) : TypedOperandOf(operand, "operands");
+  }
+  std::vector<NamedArgument> arguments;
+  for (const auto& each : message.arguments()) arguments.push_back({each.name(), each.value()});
+  SetArguments(in, FindRow(in)->fields(), arguments);
+  return in;
+}
+
+Instruction CubeOf(const Message::Cube& cube) {
+  Instruction in = OperationOf<CubeOp>(Kind::kCube, cube, 0);
+  in.scalar = cube.bits();
+  return in;
+}
+
+Instruction VectorOf(const Message::Vector& vector) {
+  Instruction in = OperationOf<VectorOp>(Kind::kVector, vector, 1);
+  const DataType last_type = in.operands[vector.operands_size() - 1].type;
+  in.scalar = vector.has_bits() ? vector.bits() : Number(vector.scalar()).ToBits(last_type);
+  if (!FindRow(in)->has_lanes) {
+    if (vector.count() == 0 && vector.repeat() == 0 && vector.mask().empty()) return in;
+    throw InvalidArgument(
+        fmt::format("{} takes arguments, and no count, mask or repeat", vector.op()));
   }
   if (!vector.mask().empty() && vector.mask_size() != 2) {
     throw InvalidArgument("mask: there must be two words, or none");
-  }
-  Instruction in = Instruction::Of(Kind::kVector, *op);
-  for (int i = 0; i < vector.operands_size(); ++i) {
-    const v1::Operand& operand = vector.operands(i);
-    const bool is_absent = operand.memory() == v1::MEMORY_UNSPECIFIED && operand.allocation() == 0;
-    in.operands[i] = is_absent ? OperandOf(operand) : TypedOperandOf(operand, "operands");
   }
   std::ranges::copy(vector.mask(), in.mask);
   in.flags = vector.mask().empty() ? 0 : kMasked;
   in.count = vector.count();
   in.repeat = vector.repeat();
   in.mode = Narrow<uint8_t>(vector.mode(), "mode");
-  const DataType last_type = in.operands[vector.operands_size() - 1].type;
-  in.scalar = vector.has_bits() ? vector.bits() : Number(vector.scalar()).ToBits(last_type);
   return in;
 }
 
@@ -211,6 +233,8 @@ std::vector<Instruction> InstructionsOf(const v1::Instruction& message) {
       return {CopyOf(m.copy())};
     case Message::kVector:
       return {VectorOf(m.vector())};
+    case Message::kCube:
+      return {CubeOf(m.cube())};
     case Message::kGetValue:
       return {ScalarOf(AccessOp::kRead, m.get_value())};
     case Message::kSetValue:

@@ -1,4 +1,4 @@
-vnpu_library(compute)
+vnpu_library(compute . cube)
 target_link_libraries(vnpu_compute PUBLIC vnpu::common PRIVATE fmt::fmt)
 # No fused multiply-add, so that every CPU rounds alike. The other two let loops vectorise.
 target_compile_options(vnpu_compute PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)

@@ -3,11 +3,31 @@
 #include <algorithm>
 
 #include "server/compute/copy.h"
-#include "server/compute/operands.h"
-#include "server/compute/vector.h"
+#include "server/compute/operations.h"
 #include "vnpu/detail/vector_op.h"
 
 namespace vnpu::compute {
+namespace {
+
+// Sorts the ranges from `first` on, and merges those that touch.
+void Coalesce(std::vector<Range>& ranges, size_t first) {
+  const std::span<Range> added = std::span(ranges).subspan(first);
+  if (added.empty()) return;
+  if (!std::ranges::is_sorted(added, {}, &Range::begin)) {
+    std::ranges::sort(added, {}, &Range::begin);
+  }
+  size_t last = 0;
+  for (const Range range : added) {
+    if (range.begin <= added[last].end) {
+      added[last].end = std::max(added[last].end, range.end);
+    } else {
+      added[++last] = range;
+    }
+  }
+  ranges.resize(first + last + 1);
+}
+
+}  // namespace
 
 bool ReadsRegisters(const Instruction& in) {
   const bool selects = in.Is(Kind::kVector, VectorOp::kSelect) &&
@@ -29,6 +49,8 @@ bool WritesRegisters(const Instruction& in) {
     case VectorOp::kWholeReduceMax:
     case VectorOp::kWholeReduceMin:
     case VectorOp::kSetCmpMask:
+    case VectorOp::kMrgSort:
+    case VectorOp::kAccumulate:
       return true;
     default:
       return false;
@@ -37,8 +59,7 @@ bool WritesRegisters(const Instruction& in) {
 
 bool Inspect(const Instruction& instruction, Extents& extents, std::string& why) {
   if (instruction.kind == Kind::kCopy) return InspectCopy(instruction, extents, why);
-  if (instruction.kind == Kind::kVector) return InspectVector(instruction, extents, why);
-  return Refuse(why, "kind must be Copy or Vector");
+  return InspectOperation(instruction, extents, why);
 }
 
 void Trace(const Instruction& instruction, int operand, const Buffers& buffers,
@@ -47,32 +68,15 @@ void Trace(const Instruction& instruction, int operand, const Buffers& buffers,
   if (instruction.kind == Kind::kCopy) {
     TraceCopy(instruction, operand, ranges);
   } else {
-    TraceVector(instruction, operand, buffers, ranges);
+    TraceOperation(instruction, operand, buffers, ranges);
   }
   Coalesce(ranges, first);
 }
 
 uint64_t Execute(const Instruction& instruction, const Buffers& buffers, Registers& registers) {
-  if (instruction.kind == Kind::kVector) return ExecuteVector(instruction, buffers, registers);
+  if (instruction.kind != Kind::kCopy) return ExecuteOperation(instruction, buffers, registers);
   ExecuteCopy(instruction, buffers);
   return 0;
-}
-
-void Coalesce(std::vector<Range>& ranges, size_t first) {
-  const std::span<Range> added = std::span(ranges).subspan(first);
-  if (added.empty()) return;
-  if (!std::ranges::is_sorted(added, {}, &Range::begin)) {
-    std::ranges::sort(added, {}, &Range::begin);
-  }
-  size_t last = 0;
-  for (const Range range : added) {
-    if (range.begin <= added[last].end) {
-      added[last].end = std::max(added[last].end, range.end);
-    } else {
-      added[++last] = range;
-    }
-  }
-  ranges.resize(first + last + 1);
 }
 
 }  // namespace vnpu::compute

@@ -12,21 +12,18 @@ bool IsScaled(VectorOp op) { return op == VectorOp::kCastDequant || op == Vector
 
 bool CheckTypes(const Plan& plan) {
   using enum DataType;
-  if (IsScaled(plan.operation.op)) return plan.CheckType(0, {kHalf}) && plan.CheckType(1, {kInt32});
-  if (plan.operation.op != VectorOp::kCast) {
-    return plan.CheckType(0, {kInt8, kUint8, kHalf}) && plan.CheckType(1, {kInt16, kHalf, kFloat});
+  if (IsScaled(plan.op())) return plan.CheckType(1, {kInt32});
+  if (plan.op() != VectorOp::kCast) {
+    return plan.CheckType(1, {kInt16, kHalf, kFloat});
   }
-  EnumSet<DataType> types = kNumberTypes;
-  types.Add(kInt4);
-  if (!plan.CheckType(0, types) || !plan.CheckType(1, types)) return false;
+  if (!plan.CheckType(1, row_terms::kNumbers | TypeSet{kInt4})) return false;
   return SizeOf(plan.TypeOf(0)) < 8 || SizeOf(plan.TypeOf(1)) < 8 ||
          Refuse(plan.why, "at most one operand may have a 64-bit type");
 }
 
 bool Prepare(Plan& plan) {
   const bool binary = plan.operation.sources == 2;
-  if (!plan.CheckOperands(binary ? EnumSet<int>{0, 1, 2} : EnumSet<int>{0, 1}) ||
-      !CheckTypes(plan) || (binary && !plan.CheckSameType(2, 1)) ||
+  if (!CheckTypes(plan) || (binary && !plan.CheckSameType(2, 1)) ||
       !plan.CheckMode(Rounding::kOdd) ||
       !plan.ChooseLanes(std::ranges::max(plan.TypeOf(0), plan.TypeOf(1), {}, BitsOf))) {
     return false;
@@ -70,13 +67,13 @@ void ConvertRepeat(const Plan& plan, const Stage (&sources)[2], Stage& result) {
     for (int i = 0; i < width; ++i)
       values[i] = Combine(plan.operation.formula, values[i], others[i]);
   }
-  if (IsScaled(plan.operation.op)) {
+  if (IsScaled(plan.op())) {
     const double scale = Widen(plan.instruction.scalar, DataType::kHalf);
     for (int i = 0; i < width; ++i) {
       values[i] *= scale;
-      if (plan.operation.op == VectorOp::kAddDeqRelu) values[i] = Larger(values[i], 0.0);
+      if (plan.op() == VectorOp::kAddDeqRelu) values[i] = Larger(values[i], 0.0);
     }
-  } else if (plan.operation.op == VectorOp::kCast && from == plan.TypeOf(0) &&
+  } else if (plan.op() == VectorOp::kCast && from == plan.TypeOf(0) &&
              rounding != Rounding::kNone) {
     RoundToIntegers({values, values + width}, rounding);
   }
@@ -126,6 +123,6 @@ bool ExecuteCounted(const Instruction& instruction, const Operation& /*operation
 
 }  // namespace
 
-const Family kConversion = {Prepare, Execute, nullptr, InspectCounted, ExecuteCounted};
+extern const Family kConversion = {Prepare, Execute, nullptr, InspectCounted, ExecuteCounted};
 
 }  // namespace vnpu::compute

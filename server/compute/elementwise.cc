@@ -14,25 +14,11 @@ bool Widens(const Plan& plan) {
          plan.TypeOf(1) == DataType::kHalf;
 }
 
-EnumSet<DataType> TypesOf(Formula formula) {
-  EnumSet<DataType> types;
-  for (int i = 0; i < kDataTypes; ++i) {
-    const auto type = static_cast<DataType>(i);
-    if (BestKernels().Find(formula, type) != nullptr) types.Add(type);
-  }
-  return types;
-}
-
 bool Prepare(Plan& plan) {
   const Instruction& instruction = plan.instruction;
   const int sources = plan.operation.sources;
-  EnumSet<int> operands;
-  for (int i = 0; i <= sources; ++i) operands.Add(i);
-  if (!plan.CheckOperands(operands) || !plan.CheckType(0, TypesOf(plan.operation.formula))) {
-    return false;
-  }
   const bool in_rows =
-      plan.operation.op == VectorOp::kCopy && instruction.Has(kMasked) && instruction.count > 0;
+      plan.op() == VectorOp::kCopy && instruction.Has(kMasked) && instruction.count > 0;
   if (!(in_rows ? plan.ChooseRows(plan.TypeOf(0)) : plan.ChooseLanes(plan.TypeOf(0)))) return false;
   for (int i = 1; i <= sources; ++i) {
     if (!plan.CheckSameType(i, Widens(plan) ? 1 : 0)) return false;
@@ -103,6 +89,6 @@ bool ExecuteCounted(const Instruction& instruction, const Operation& operation,
 
 }  // namespace
 
-const Family kElementwise = {Prepare, Execute, nullptr, InspectCounted, ExecuteCounted};
+extern const Family kElementwise = {Prepare, Execute, nullptr, InspectCounted, ExecuteCounted};
 
 }  // namespace vnpu::compute

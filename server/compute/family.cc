@@ -1,5 +1,8 @@
 #include "server/compute/family.h"
 
+#include <algorithm>
+#include <cctype>
+
 #include "common/isa/names.h"
 
 namespace vnpu::compute {
@@ -8,6 +11,21 @@ namespace {
 // With strides of 0, only these bound an instruction's work. Both exceed what UB has room for.
 constexpr int64_t kMaxMaskedRepeats = 4096;
 constexpr int64_t kMaxWholeRepeats = 16384;
+
+// Likewise for footprints whose pieces lie on each other.
+constexpr int64_t kMaxPieces = 1 << 20;
+constexpr int64_t kMaxWrittenBytes = 16 << 20;
+
+// "L1 or L0A"
+std::string Places(const OperandRule& rule) {
+  std::string text;
+  for (const auto& [memory, name] : Names<Memory>()) {
+    if (!rule.memories.Has(memory)) continue;
+    if (!text.empty()) text += " or ";
+    for (const char letter : name) text += static_cast<char>(std::toupper(letter));
+  }
+  return text;
+}
 
 int WidthOf(DataType type) { return kRepeatBytes / SizeOf(type); }
 
@@ -24,31 +42,44 @@ bool CheckTotal(const Plan& plan) {
 
 }  // namespace
 
-bool Plan::CheckOperands(EnumSet<int> required, EnumSet<int> optional) const {
+bool Plan::CheckRow(const Row& row) const {
   for (int i = 0; i < kMaxOperands; ++i) {
     const Operand& operand = instruction.operands[i];
+    const OperandRule& rule = row.operands.each[i];
     if (!Has(i)) {
-      if (required.Has(i)) return Refuse(why, "operand {} is missing; it must be in UB", i);
-    } else if (!required.Has(i) && !optional.Has(i)) {
-      return Refuse(why, "operand {} must be absent", i);
-    } else if (operand.memory != Memory::UB) {
-      return Refuse(why, "operand {} is in {}; it must be in UB", i, Name(operand.memory));
-    } else if (operand.stride < 0 || operand.stride > UINT16_MAX) {
+      if (rule.optional) continue;
+      return Refuse(why, "operand {} is missing; it must be in {}", i, Places(rule));
+    }
+    if (rule.memories.empty()) return CheckPresent(i, false);
+    if (!rule.memories.Has(operand.memory)) {
+      return Refuse(why, "operand {} is in {}; it must be in {}", i, Name(operand.memory),
+                    Places(rule));
+    }
+    if (row.has_lanes && (operand.stride < 0 || operand.stride > UINT16_MAX)) {
       return Refuse(why, "the stride of operand {} is {}; it must be from 0 to {}", i,
                     operand.stride, UINT16_MAX);
     }
   }
-  return true;
+  if (row.has_lanes && (instruction.count < 0 || instruction.count > kMaxLength)) {
+    return Refuse(why, "count is {}; it must be from 0 to {}", instruction.count, kMaxLength);
+  }
+  for (const Field& field : row.fields()) {
+    const int64_t value = GetArgument(instruction, field.first_bit, field.bits());
+    if (const auto wrong = CheckArgument(field, value)) return Refuse(why, "{}", *wrong);
+  }
+  return row.types.operand < 0 ||
+         CheckType(row.types.operand, row.types.on_a2 | row.types.elsewhere);
+}
+
+bool Plan::CheckPresent(int operand, bool wanted) const {
+  if (Has(operand) == wanted) return true;
+  return wanted ? Refuse(why, "operand {} is missing; it must be in UB", operand)
+                : Refuse(why, "operand {} must be absent", operand);
 }
 
 bool Plan::CheckType(int operand, EnumSet<DataType> allowed) const {
-  if (allowed.Has(TypeOf(operand))) return true;
-  std::string names;
-  for (const auto& [type, name] : Names<DataType>()) {
-    if (allowed.Has(type)) names.append(names.empty() ? "" : ", ").append(name);
-  }
-  return Refuse(why, "operand {} has type {}; it must be one of {}", operand, Name(TypeOf(operand)),
-                names.c_str());
+  return allowed.Has(TypeOf(operand)) || Refuse(why, "operand {} has type {}; it must be one of {}",
+                                                operand, Name(TypeOf(operand)), NamesIn(allowed));
 }
 
 bool Plan::CheckSameType(int operand, int model) const {
@@ -99,6 +130,61 @@ void Plan::Read(int operand, const Layout& layout) {
 void Plan::Write(int operand, const Layout& layout) {
   layouts[operand] = layout;
   layouts[operand].written = true;
+}
+
+void Plan::Read(int operand, const Footprint& footprint) {
+  uses[operand].read = true;
+  if (!footprint.empty()) uses[operand].footprints.push_back(footprint);
+}
+
+void Plan::Write(int operand, const Footprint& footprint) {
+  uses[operand].written = true;
+  if (!footprint.empty()) uses[operand].footprints.push_back(footprint);
+}
+
+bool Plan::CheckWork() const {
+  for (int i = 0; i < kMaxOperands; ++i) {
+    for (const Footprint& footprint : uses[i].footprints) {
+      const int64_t pieces = footprint.pieces();
+      // One that reaches this far is out of bounds, which is the better thing to say.
+      if (MemoryOf(i) != Memory::GM && footprint.end() > kMaxWrittenBytes / 16) return true;
+      if (pieces > kMaxPieces ||
+          (uses[i].written && pieces > 1 && pieces * footprint.bytes > kMaxWrittenBytes)) {
+        return Refuse(why, "operand {} has {} pieces of {} bytes, more than a core can hold", i,
+                      pieces, footprint.bytes);
+      }
+    }
+  }
+  return true;
+}
+
+Extent Plan::ExtentOf(int operand) const {
+  const int64_t offset = SafeOffset(instruction.operands[operand]);
+  const Use& use = uses[operand];
+  if (use.footprints.empty()) return layouts[operand].ExtentAt(offset);
+  const auto& all = use.footprints;
+  const int alignment = use.alignment != 0 ? use.alignment : AlignmentOf(MemoryOf(operand));
+  return {.begin = offset + std::ranges::min(all, {}, &Footprint::start).start,
+          .end = offset + std::ranges::max(all, {}, &Footprint::end).end(),
+          .alignment = static_cast<int16_t>(alignment),
+          .read = use.read,
+          .written = use.written,
+          .atomic = use.atomic,
+          .sparse = all.size() > 1 || all[0].Merged().pieces() > 1 || use.data_dependent,
+          .data_dependent = use.data_dependent};
+}
+
+void Plan::Trace(int operand, std::vector<Range>& ranges) const {
+  const int64_t offset = instruction.operands[operand].offset;
+  layouts[operand].Trace(offset, ranges);
+  for (const Footprint& footprint : uses[operand].footprints) {
+    AppendRanges(footprint, offset, ranges);
+  }
+}
+
+bool Plan::touches_nothing() const {
+  return sweep.total() == 0 &&
+         std::ranges::all_of(uses, [](const Use& use) { return use.footprints.empty(); });
 }
 
 }  // namespace vnpu::compute

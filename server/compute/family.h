@@ -1,4 +1,5 @@
-// A family is a group of vector operations that walk their operands in the same way.
+// A family is a group of instructions that walk their operands in the same way. The last column of
+// an instruction's row names its family.
 #pragma once
 
 #include <array>
@@ -6,8 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "common/isa/chip.h"
-#include "server/compute/compute.h"
+#include "common/isa/footprint.h"
+#include "common/isa/row.h"
+#include "server/compute/extent.h"
 #include "server/compute/kernels.h"
 #include "server/compute/layout.h"
 #include "server/compute/operands.h"
@@ -18,23 +20,41 @@ namespace vnpu::compute {
 struct Family;
 
 struct Operation {
-  VectorOp op;
-  const Family* family;
-  int sources = 1;  // Tensors; where a formula has one more, it is `scalar`.
+  const Family* family = nullptr;
+  int sources = 0;  // Tensors; where a formula has one more, it is `scalar`.
   Formula formula = Formula::kFirst;
 };
 
-// Works out an instruction's layouts. Each check returns whether it holds, having set `why` if not.
+// How an instruction without lanes uses one operand.
+struct Use {
+  std::vector<Footprint> footprints;
+  int alignment = 0;  // 0: that of its memory.
+  bool read = false;
+  bool written = false;
+  bool atomic = false;
+  bool data_dependent = false;  // The footprints are the most that it can touch.
+};
+
+// Works out which bytes an instruction touches: as layouts if it has lanes, and else as footprints.
+// Each check returns whether it holds, having set `why` if not.
 class Plan {
  public:
   Plan(const Instruction& instruction, const Operation& operation, std::string& why)
       : instruction(instruction), operation(operation), why(why) {}
 
+  template <typename Arguments>
+  Arguments arguments() const {
+    return ArgumentsOf<Arguments>(instruction);
+  }
+  VectorOp op() const { return static_cast<VectorOp>(instruction.op); }
+  Memory MemoryOf(int operand) const { return instruction.operands[operand].memory; }
   DataType TypeOf(int operand) const { return instruction.operands[operand].type; }
   bool Has(int operand) const { return instruction.operands[operand].memory != Memory::kNone; }
 
-  // These operands, and no others, are present.
-  bool CheckOperands(EnumSet<int> required, EnumSet<int> optional = {}) const;
+  // The row's operands, types and ranges of arguments. A family's own checks come after this.
+  bool CheckRow(const Row& row) const;
+  // For an operand that the row leaves optional, but a mode does not.
+  bool CheckPresent(int operand, bool wanted) const;
   bool CheckType(int operand, EnumSet<DataType> allowed) const;
   bool CheckSameType(int operand, int model) const;
   template <typename Mode>
@@ -53,12 +73,22 @@ class Plan {
   Layout Strided(int operand) const;
   void Read(int operand, const Layout& layout);
   void Write(int operand, const Layout& layout);
+  // Each adds to the operand's footprints.
+  void Read(int operand, const Footprint& footprint);
+  void Write(int operand, const Footprint& footprint);
+
+  // Once the family has planned: refuses more pieces than any memory has room for.
+  bool CheckWork() const;
+  Extent ExtentOf(int operand) const;
+  void Trace(int operand, std::vector<Range>& ranges) const;
+  bool touches_nothing() const;
 
   const Instruction& instruction;
   const Operation& operation;
   std::string& why;
   Sweep sweep;
   std::array<Layout, kMaxOperands> layouts;
+  std::array<Use, kMaxOperands> uses;
 
  private:
   bool strided_ = true;
@@ -82,14 +112,15 @@ struct Run {
   }
 };
 
+// Define each as `extern const Family`, under the name that its rows give.
 struct Family {
   bool (*prepare)(Plan& plan);
-  // Not called if the sweep is empty. Returns the instruction's value.
+  // Not called if the plan touches nothing. Returns the instruction's value.
   uint64_t (*execute)(const Run& run);
   // For the family's data-dependent operand, if it has one.
   void (*trace)(const Plan& plan, const Buffers& buffers, std::vector<Range>& ranges) = nullptr;
 
-  // Short cuts past planning, for common instructions in the count form with a count above 0. Each
+  // Fast paths past planning, for common instructions in the count form with a count above 0. Each
   // returns false, having done nothing, for any other; the first also for an illegal one.
   bool (*inspect_counted)(const Instruction& instruction, const Operation& operation,
                           Extents& extents) = nullptr;
@@ -97,7 +128,7 @@ struct Family {
                           const Buffers& buffers) = nullptr;
 };
 
-// For the short cuts: the first `used` operands are legal and of whole bytes, the others absent.
+// For the fast paths: the first `used` operands are legal and of whole bytes, the others absent.
 inline bool HasPlainOperands(const Instruction& instruction, int used) {
   for (int i = 0; i < kMaxOperands; ++i) {
     const Operand& operand = instruction.operands[i];
@@ -118,24 +149,5 @@ inline void SetCountedExtents(const Instruction& instruction, int used, Extents&
     (i == 0 ? extent.written : extent.read) = true;
   }
 }
-
-// Every type whose elements are whole bytes and that the vector unit computes with.
-inline constexpr EnumSet<DataType> kNumberTypes = {
-    DataType::kUint8,  DataType::kInt8,     DataType::kUint16, DataType::kInt16,
-    DataType::kUint32, DataType::kInt32,    DataType::kUint64, DataType::kInt64,
-    DataType::kHalf,   DataType::kBfloat16, DataType::kFloat};
-
-extern const Family kElementwise;     // elementwise.cc
-extern const Family kConversion;      // convert.cc
-extern const Family kFullReduction;   // reduce.cc
-extern const Family kGroupReduction;  // reduce.cc
-extern const Family kComparison;      // select.cc
-extern const Family kSelection;       // select.cc
-extern const Family kRegisterAccess;  // select.cc
-extern const Family kIndices;         // rearrange.cc
-extern const Family kBlockFill;       // rearrange.cc
-extern const Family kTransposition;   // rearrange.cc
-extern const Family kOffsetGather;    // gather.cc
-extern const Family kPatternGather;   // gather.cc
 
 }  // namespace vnpu::compute

@@ -28,9 +28,8 @@ Layout Guess(const Plan& plan, int index) {
 // Gather and Gatherb. A lane of the latter is a whole block.
 
 bool PrepareOffsets(Plan& plan) {
-  const bool blocks = plan.operation.op == VectorOp::kGatherb;
-  if (!plan.CheckOperands({0, 1, 2}) || !plan.CheckType(0, kNumberTypes) ||
-      !plan.CheckSameType(1, 0) || !plan.CheckType(2, {DataType::kUint32}) ||
+  const bool blocks = plan.op() == VectorOp::kGatherb;
+  if (!plan.CheckSameType(1, 0) || !plan.CheckType(2, {DataType::kUint32}) ||
       !(blocks ? plan.ChooseWholeRepeats(kRepeatBlocks) : plan.ChooseLanes(plan.TypeOf(0)))) {
     return false;
   }
@@ -88,10 +87,8 @@ constexpr uint8_t kPatterns[] = {0, 0x55, 0xaa, 0x11, 0x22, 0x44, 0x88, 0xff};
 
 bool PreparePattern(Plan& plan) {
   const bool from_tensor = plan.instruction.mode == 0;
-  if (!plan.CheckMode(std::size(kPatterns) - 1) ||
-      !plan.CheckOperands(from_tensor ? EnumSet<int>{0, 1, 2} : EnumSet<int>{0, 1}) ||
-      !plan.CheckType(0, kNumberTypes) || !plan.CheckSameType(1, 0) ||
-      !plan.ChooseRows(plan.TypeOf(0))) {
+  if (!plan.CheckMode(std::size(kPatterns) - 1) || !plan.CheckPresent(2, from_tensor) ||
+      !plan.CheckSameType(1, 0) || !plan.ChooseRows(plan.TypeOf(0))) {
     return false;
   }
   plan.Write(0, Guess(plan, 0));
@@ -141,7 +138,7 @@ uint64_t ExecutePattern(const Run& run) {
 
 }  // namespace
 
-const Family kOffsetGather = {PrepareOffsets, ExecuteOffsets, TraceOffsets};
-const Family kPatternGather = {PreparePattern, ExecutePattern, TracePattern};
+extern const Family kOffsetGather = {PrepareOffsets, ExecuteOffsets, TraceOffsets};
+extern const Family kPatternGather = {PreparePattern, ExecutePattern, TracePattern};
 
 }  // namespace vnpu::compute

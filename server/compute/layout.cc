@@ -104,7 +104,7 @@ Extent Layout::ExtentAt(int64_t offset) const {
   if (sweep.rows > 1 && row_step > all.end - all.begin) all.gapless = false;
   return {.begin = offset + all.begin,
           .end = offset + all.end + (sweep.rows - 1) * row_step,
-          .alignment = alignment,
+          .alignment = static_cast<int16_t>(alignment),
           .read = read,
           .written = written,
           .sparse = !all.gapless || data_dependent,

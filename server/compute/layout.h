@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "server/compute/compute.h"
+#include "server/compute/extent.h"
 #include "server/compute/kernels.h"
 
 namespace vnpu::compute {

@@ -1,4 +1,4 @@
-// Helpers that copies and vector operations share.
+// Helpers that all instructions share.
 #pragma once
 
 #include <fmt/core.h>
@@ -9,7 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "server/compute/compute.h"
+#include "common/isa/footprint.h"
+#include "server/compute/extent.h"
 
 namespace vnpu::compute {
 
@@ -35,7 +36,10 @@ inline std::byte* AddressOf(const Instruction& instruction, const Buffers& buffe
   return buffers[operand].data() + instruction.operands[operand].offset;
 }
 
-// Sorts the ranges from `first` on, and merges those that touch.
-void Coalesce(std::vector<Range>& ranges, size_t first);
+inline void AppendRanges(const Footprint& footprint, int64_t offset, std::vector<Range>& ranges) {
+  const Footprint merged = footprint.Merged();
+  merged.ForEachPiece(
+      [&](int64_t at) { ranges.push_back({offset + at, offset + at + merged.bytes}); });
+}
 
 }  // namespace vnpu::compute

@@ -9,10 +9,7 @@ namespace vnpu::compute {
 namespace {
 
 bool PrepareIndices(Plan& plan) {
-  if (!plan.CheckOperands({0}) || !plan.CheckType(0, kNumberTypes) ||
-      !plan.ChooseLanes(plan.TypeOf(0))) {
-    return false;
-  }
+  if (!plan.ChooseLanes(plan.TypeOf(0))) return false;
   plan.Write(0, plan.Strided(0));
   return true;
 }
@@ -38,13 +35,9 @@ uint64_t ExecuteIndices(const Run& run) {
   return 0;
 }
 
-bool CheckDestinationAndSource(const Plan& plan) {
-  return plan.CheckOperands({0, 1}) && plan.CheckType(0, kNumberTypes) && plan.CheckSameType(1, 0);
-}
-
 // A lane is an element of the source, and a block of the destination.
 bool PrepareBlockFill(Plan& plan) {
-  if (!CheckDestinationAndSource(plan) || !plan.ChooseWholeRepeats(kRepeatBlocks)) return false;
+  if (!plan.CheckSameType(1, 0) || !plan.ChooseWholeRepeats(kRepeatBlocks)) return false;
   plan.Write(0, plan.Strided(0));
   plan.layouts[0].lane_bits = 8 * kBlockBytes;
   plan.Read(1, Layout::Packed(plan.sweep, BitsOf(plan.TypeOf(1))));
@@ -69,7 +62,7 @@ uint64_t ExecuteBlockFill(const Run& run) {
 
 // `repeat` matrices of mask[0] rows and mask[1] columns.
 bool PrepareTransposition(Plan& plan) {
-  if (!CheckDestinationAndSource(plan)) return false;
+  if (!plan.CheckSameType(1, 0)) return false;
   const auto [rows, columns] = plan.instruction.mask;
   const uint64_t matrices = plan.instruction.repeat;
   if (rows > UINT16_MAX || columns > UINT16_MAX || matrices > UINT16_MAX) {
@@ -102,8 +95,8 @@ uint64_t ExecuteTransposition(const Run& run) {
 
 }  // namespace
 
-const Family kIndices = {PrepareIndices, ExecuteIndices};
-const Family kBlockFill = {PrepareBlockFill, ExecuteBlockFill};
-const Family kTransposition = {PrepareTransposition, ExecuteTransposition};
+extern const Family kIndices = {PrepareIndices, ExecuteIndices};
+extern const Family kBlockFill = {PrepareBlockFill, ExecuteBlockFill};
+extern const Family kTransposition = {PrepareTransposition, ExecuteTransposition};
 
 }  // namespace vnpu::compute

@@ -12,7 +12,6 @@
 namespace vnpu::compute {
 namespace {
 
-constexpr EnumSet<DataType> kTypes = {DataType::kHalf, DataType::kFloat};
 constexpr int kMaxWidth = kRepeatBytes / 2;
 
 // A sum, or an extreme and where it first occurs.
@@ -108,15 +107,13 @@ void StoreResult(const Run& run, int operand, int64_t place, uint64_t bits, Resu
 }
 
 bool PrepareSource(Plan& plan) {
-  if (!plan.CheckType(1, kTypes) || !plan.CheckSameType(0, 1) ||
-      !plan.ChooseLanes(plan.TypeOf(1))) {
-    return false;
-  }
+  if ((plan.Has(0) && !plan.CheckSameType(0, 1)) || !plan.ChooseLanes(plan.TypeOf(1))) return false;
   plan.Read(1, plan.Strided(1));
   return true;
 }
 
 // ReduceSum, ReduceMax and ReduceMin. Each repeat's own result passes through the scratch operand.
+// Accumulate has no destination: its sum only goes to the register.
 
 ResultOrder ScratchOrder(const Plan& plan) {
   return plan.operation.formula == Formula::kAdd ? ResultOrder::kOnlyValue
@@ -128,8 +125,8 @@ ResultOrder FinalOrder(const Plan& plan) {
 }
 
 bool PrepareFull(Plan& plan) {
-  if (!plan.CheckOperands({0, 1}, {2}) || !plan.CheckMode(1) || !PrepareSource(plan)) return false;
-  if (plan.sweep.repeats == 0) return true;
+  if (!plan.CheckMode(1) || !PrepareSource(plan)) return false;
+  if (plan.sweep.repeats == 0 || !plan.Has(0)) return true;
   const int bytes = ResultBytes(plan.TypeOf(1), FinalOrder(plan));
   plan.Write(0, Layout::Bytes(bytes));
   plan.layouts[0].alignment = bytes;
@@ -160,7 +157,7 @@ uint64_t ExecuteFull(const Run& run) {
     }
     if (!reducer.sums()) {
       reducer.Keep(total, {partial.value, repeat * plan.sweep.width + partial.index});
-    } else if (plan.instruction.Has(kMasked)) {
+    } else if (plan.instruction.Has(kMasked) && plan.Has(0)) {
       sums.push_back(partial.value);
     } else {
       total.value = reducer.Add(total.value, partial.value);
@@ -174,17 +171,18 @@ uint64_t ExecuteFull(const Run& run) {
   } else {
     reducer.Remember(total);
   }
-  StoreResult(run, 0, 0, reducer.Encode(total, FinalOrder(plan)), FinalOrder(plan));
+  if (plan.Has(0))
+    StoreResult(run, 0, 0, reducer.Encode(total, FinalOrder(plan)), FinalOrder(plan));
   return 0;
 }
 
 // One result for each group of lanes that has any taking part.
 
-bool IsWhole(const Plan& plan) { return plan.operation.op <= VectorOp::kWholeReduceMin; }
+bool IsWhole(const Plan& plan) { return plan.op() <= VectorOp::kWholeReduceMin; }
 
 int GroupLanes(const Plan& plan) {
   if (IsWhole(plan)) return plan.sweep.width;
-  return plan.operation.op == VectorOp::kPairReduceSum ? 2 : plan.sweep.width / kRepeatBlocks;
+  return plan.op() == VectorOp::kPairReduceSum ? 2 : plan.sweep.width / kRepeatBlocks;
 }
 
 ResultOrder GroupOrder(const Plan& plan) {
@@ -202,8 +200,7 @@ LaneSet GroupsOf(const LaneSet& lanes, int group_lanes) {
 }
 
 bool PrepareGroups(Plan& plan) {
-  if (!plan.CheckOperands({0, 1}) || !plan.CheckMode(ResultOrder::kOnlyIndex) ||
-      !PrepareSource(plan)) {
+  if (!plan.CheckMode(ResultOrder::kOnlyIndex) || !PrepareSource(plan)) {
     return false;
   }
   const Sweep& sweep = plan.sweep;
@@ -240,7 +237,7 @@ uint64_t ExecuteGroups(const Run& run) {
 
 }  // namespace
 
-const Family kFullReduction = {PrepareFull, ExecuteFull};
-const Family kGroupReduction = {PrepareGroups, ExecuteGroups};
+extern const Family kFullReduction = {PrepareFull, ExecuteFull};
+extern const Family kGroupReduction = {PrepareGroups, ExecuteGroups};
 
 }  // namespace vnpu::compute

@@ -20,9 +20,8 @@ bool CheckFitsRegister(const Plan& plan) {
 
 bool PrepareComparison(Plan& plan) {
   const bool binary = plan.operation.sources == 2;
-  if (!plan.CheckOperands(binary ? EnumSet<int>{1, 2} : EnumSet<int>{1}, {0}) ||
-      !plan.CheckType(1, kNumberTypes) || (binary && !plan.CheckSameType(2, 1)) ||
-      !plan.CheckMode(Comparison::kNE) || !plan.ChooseLanes(plan.TypeOf(1))) {
+  if ((binary && !plan.CheckSameType(2, 1)) || !plan.CheckMode(Comparison::kNE) ||
+      !plan.ChooseLanes(plan.TypeOf(1))) {
     return false;
   }
   for (int i = 1; i <= plan.operation.sources; ++i) plan.Read(i, plan.Strided(i));
@@ -98,10 +97,7 @@ bool PrepareSelection(Plan& plan) {
   const auto selection = static_cast<Selection>(plan.instruction.mode);
   const bool same_bits = selection == Selection::kSameBits;
   const bool binary = same_bits || selection == Selection::kTensor;
-  EnumSet<int> required = {0, 2};
-  if (!same_bits) required.Add(1);
-  if (binary) required.Add(3);
-  if (!plan.CheckOperands(required, {1}) || !plan.CheckType(0, kNumberTypes) ||
+  if ((!same_bits && !plan.CheckPresent(1, true)) || !plan.CheckPresent(3, binary) ||
       !plan.CheckSameType(2, 0) || (binary && !plan.CheckSameType(3, 0)) ||
       !plan.ChooseLanes(plan.TypeOf(0))) {
     return false;
@@ -149,25 +145,19 @@ bool PrepareRegisterAccess(Plan& plan) {
   Layout layout = Layout::Bytes(kRegisterBytes);
   layout.alignment = kRegisterBytes;
   plan.sweep = layout.sweep;
-  if (plan.operation.op == VectorOp::kGetCmpMask) {
-    plan.Write(0, layout);
-    return plan.CheckOperands({0});
-  }
-  if (plan.operation.op == VectorOp::kSetCmpMask) {
-    plan.Read(1, layout);
-    return plan.CheckOperands({1});
-  }
-  return plan.CheckOperands({}) && plan.CheckMode(VectorRegister::kExtremeIndex);
+  if (plan.Has(0)) plan.Write(0, layout);
+  if (plan.Has(1)) plan.Read(1, layout);
+  return plan.op() != VectorOp::kReadRegister || plan.CheckMode(VectorRegister::kMerged);
 }
 
 uint64_t ExecuteRegisterAccess(const Run& run) {
   Registers& registers = run.registers;
-  if (run.plan.operation.op == VectorOp::kReadRegister) {
-    const uint64_t values[] = {registers.compare[0], registers.compare[1], registers.sum,
-                               registers.extreme, registers.extreme_index};
+  if (run.plan.op() == VectorOp::kReadRegister) {
+    const uint64_t values[] = {registers.compare[0], registers.compare[1],    registers.sum,
+                               registers.extreme,    registers.extreme_index, registers.merged};
     return values[run.plan.instruction.mode];
   }
-  if (run.plan.operation.op == VectorOp::kGetCmpMask) {
+  if (run.plan.op() == VectorOp::kGetCmpMask) {
     std::memcpy(run.AddressOf(0), registers.compare, kRegisterBytes);
   } else {
     std::memcpy(registers.compare, run.AddressOf(1), kRegisterBytes);
@@ -177,8 +167,8 @@ uint64_t ExecuteRegisterAccess(const Run& run) {
 
 }  // namespace
 
-const Family kComparison = {PrepareComparison, ExecuteComparison};
-const Family kSelection = {PrepareSelection, ExecuteSelection};
-const Family kRegisterAccess = {PrepareRegisterAccess, ExecuteRegisterAccess};
+extern const Family kComparison = {PrepareComparison, ExecuteComparison};
+extern const Family kSelection = {PrepareSelection, ExecuteSelection};
+extern const Family kRegisterAccess = {PrepareRegisterAccess, ExecuteRegisterAccess};
 
 }  // namespace vnpu::compute

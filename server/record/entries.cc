@@ -23,14 +23,6 @@ void Fill(const Role& role, v1::Role& message) {
   message.set_pipe(static_cast<v1::Pipe>(role.pipe));
 }
 
-void Fill(const check::Site& site, v1::Site& message) {
-  message.set_file(site.file);
-  message.set_line(site.line);
-  message.set_text(site.text);
-  message.set_library(site.library);
-  message.set_note(site.note);
-}
-
 void Fill(const device::Call& call, v1::Recording::Call& message) {
   message.set_number(call.ticket);
   message.set_for_value(call.for_value);

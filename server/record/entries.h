@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "server/check/site_message.h"
 #include "server/device/device.h"
 #include "vnpu/v1/recording.pb.h"
 
@@ -41,7 +42,6 @@ class LaunchEntries {
 };
 
 void Fill(const Role& role, v1::Role& message);
-void Fill(const check::Site& site, v1::Site& message);
 void Fill(const device::Call& call, v1::Recording::Call& message);
 void Fill(const device::Batch& batch, v1::Recording::Batch& message);
 

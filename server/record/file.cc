@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "common/base/text.h"
+#include "common/isa/codec.h"
 #include "vnpu/error.h"
 #include "vnpu/v1/recording.pb.h"
 
@@ -23,6 +24,13 @@ constexpr std::string_view kMagic = "\x89VNPU\r\n\n";
 constexpr size_t kSizeOffset = kMagic.size() + sizeof(uint32_t);
 constexpr int64_t kBytesPerUnit = 256;
 constexpr size_t kPieceBytes = 1 << 20;
+
+uint32_t VersionOf(std::string_view packed) {
+  int level = kFirstInstructionLevel;
+  Decoder decoder;
+  for (decoder.Start(packed); !decoder.done();) level = std::max(level, LevelOf(decoder.Next()));
+  return level;
+}
 
 template <typename Integer>
 std::string BytesOf(Integer value) {
@@ -103,6 +111,7 @@ bool FileWriter::Step(int64_t budget) {
   v1::Recording part;
   while (next_ < end_ && budget > 0) {
     const v1::Recording::Entry& entry = *part.add_entries() = recording_->entries(next_++);
+    if (version_ < kFormatVersion) version_ = std::max(version_, VersionOf(entry.batch().packed()));
     budget -= 1 + static_cast<int64_t>(entry.ByteSizeLong()) / kBytesPerUnit;
   }
   Append(part);
@@ -111,6 +120,7 @@ bool FileWriter::Step(int64_t budget) {
 
 std::string FileWriter::Take() {
   const uint64_t body = bytes_.size() - kSizeOffset - sizeof body;
+  bytes_.replace(kMagic.size(), sizeof version_, BytesOf(version_));
   bytes_.replace(kSizeOffset, sizeof body, BytesOf(body));
   bytes_ += BytesOf(checksum_);
   return std::move(bytes_);

@@ -6,13 +6,17 @@
 #include <string>
 #include <string_view>
 
+#include "common/isa/level.h"
+
 namespace vnpu::v1 {
 class Recording;
 }
 
 namespace vnpu::record {
 
-inline constexpr uint32_t kFormatVersion = 1;
+// A file's version is the level of the instruction set that it needs, so that a recording of old
+// instructions stays open to old releases.
+inline constexpr uint32_t kFormatVersion = kInstructionLevel;
 // Protocol Buffers reads no longer message.
 inline constexpr int64_t kMaxBodyBytes = INT32_MAX;
 
@@ -32,6 +36,7 @@ class FileWriter {
   const std::shared_ptr<const v1::Recording> recording_;
   const int end_;
   int next_ = 0;
+  uint32_t version_ = kFirstInstructionLevel;
   std::string bytes_;
   uint32_t checksum_ = 0;
 };

@@ -45,7 +45,7 @@ def test_every_call_form_gives_the_right_elements(vnpu, tmp_path):
     ("alignment", ["misaligned"]),
     ("cast", ["illegal-instruction", "float to int8"]),
     ("type", ["illegal-instruction", "Exp", "int32"]),
-    ("missing", ["Sort32"]),
+    ("missing", ["RpSort16"]),
 ])
 def test_a_mistake_is_found_at_its_line_and_its_twin_is_clean(vnpu, mistakes, case, words):
     wrong = vnpu.spawn(mistakes["a2"], case, "wrong").finish()

@@ -50,7 +50,9 @@ constexpr Pipe DestinationOf(Event event) {
   return static_cast<Pipe>(static_cast<int>(event) & 15);
 }
 
-enum class Memory : uint8_t { kNone, GM, UB, L1, L0A, L0B, L0C };
+// BT is the cube's bias table, and FB holds the scales that Fixpipe quantises with.
+enum class Memory : uint8_t { kNone, GM, UB, L1, L0A, L0B, L0C, BT, FB };
+inline constexpr int kMemoryCount = static_cast<int>(Memory::FB) + 1;
 
 enum class DataType : uint8_t {
   kUint8,
@@ -65,7 +67,7 @@ enum class DataType : uint8_t {
   kBfloat16,
   kFloat,
   kDouble,
-  kInt4,  // Two to a byte; only Cast takes it.
+  kInt4,  // Two to a byte; only Cast and the cube take it.
 };
 
 // Bytes in one element; 1 for kInt4.

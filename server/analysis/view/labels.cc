@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "common/isa/describe.h"
 #include "common/isa/names.h"
+#include "common/isa/table.h"
 #include "server/compute/compute.h"
 #include "vnpu/v1/report.pb.h"
 
@@ -21,7 +22,7 @@ constexpr std::string_view kStates[] = {"has finished",  "has not arrived", "has
 
 compute::Extents ExtentsOf(const Instruction& in) {
   compute::Extents extents{};
-  if (in.kind == Kind::kCopy || in.kind == Kind::kVector) {
+  if (Computes(in.kind)) {
     if (std::string why; !compute::Inspect(in, extents, why)) return {};
   } else if (const Operand& operand = in.operands[0]; operand.memory != Memory::kNone) {
     const int64_t bytes = in.kind == Kind::kScalar ? SizeOf(operand.type) : in.count;
@@ -57,9 +58,11 @@ std::string_view SentenceOf(const v1::Finding& finding, const v1::FindingSite& s
 
 Box BoxOf(const Step& step) {
   const Instruction& in = step.instruction;
-  const bool works = in.kind == Kind::kCopy || in.kind == Kind::kVector ||
-                     in.kind == Kind::kScalar || in.kind == Kind::kAccess;
+  const bool works = Computes(in.kind) || in.kind == Kind::kScalar || in.kind == Kind::kAccess;
   std::string operands = works ? DescribeOperands(in) : "";
+  if (const std::string how = DescribeArguments(in); in.kind == Kind::kCube && !how.empty()) {
+    operands += fmt::format(" ({})", how);
+  }
   if (step.repeats > 1 && !operands.empty()) operands += " and more";
   return {.time = step.place.time,
           .since = step.since,

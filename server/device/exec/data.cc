@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "common/isa/describe.h"
+#include "common/isa/views.h"
 #include "server/device/exec/legality.h"
 
 namespace vnpu::device {
@@ -27,10 +28,21 @@ compute::Buffers BuffersOf(const Work& work) {
   return buffers;
 }
 
-Mode WriteModeOf(const Instruction& in) {
-  if (in.kind == Kind::kAccess) return Mode::kPretendedWrite;
-  return in.kind == Kind::kCopy && !in.Is(Kind::kCopy, Atomic::kNone) ? Mode::kAtomic
-                                                                      : Mode::kWrite;
+Mode WriteModeOf(const Work& work) {
+  if (work.instruction.kind == Kind::kAccess) return Mode::kPretendedWrite;
+  return work.extents[0].atomic ? Mode::kAtomic : Mode::kWrite;
+}
+
+// A load of whole fractals also moves the padding of a matrix, which nothing need have written.
+void ExcusePadding(const Work& work) {
+  Storage* source = work.regions[1];
+  if (source == nullptr || source->memory != Memory::L1) return;
+  const std::vector<Range> ranges = FootprintOf(work, 1);
+  const auto is_unwritten = [&](Range range) {
+    return source->FirstUnwritten(range).size() == range.size();
+  };
+  if (std::ranges::all_of(ranges, is_unwritten)) return;
+  for (const Range range : ranges) source->initialised.Add({range.begin, range.end});
 }
 
 bool PassesLimit(const Operand& tensor, Range range) {
@@ -41,13 +53,14 @@ bool PassesLimit(const Operand& tensor, Range range) {
   const Operand& tensor = work.instruction.operands[operand];
   if (check::Diagnosis* found = machine.findings.Count(FindingKind::kOutOfBounds,
                                                        check::Severity::kError, {&work.stamp, 1})) {
-    found->range = work.regions[operand]->Describe(range);
-    found->message = fmt::format("{} touches {}, but its tensor ends at byte {}",
-                                 Describe(work.instruction), found->range, tensor.limit);
+    found->bytes = work.regions[operand]->Locate(range);
+    found->message =
+        fmt::format("{} touches {}, but its tensor ends at byte {}", Describe(work.instruction),
+                    found->bytes->Describe(), tensor.limit);
   }
 }
 
-// A gather's bytes are known only now.
+// Bytes that depend on data, as a gather's do, are known only now.
 [[gnu::noinline]] bool GathersInBounds(Machine& machine, Work& work) {
   for (int i = 0; i < kMaxOperands; ++i) {
     if (!work.extents[i].data_dependent) continue;
@@ -100,7 +113,7 @@ void CheckGmRead(Machine& machine, Core& core, const UnsettledRead& read, Mode m
 
 // Returns whether the read is known to be a poll.
 bool ReadGm(Machine& machine, Core& core, const Work& work) {
-  const Instruction& in = work.instruction;
+  const bool cached = ScalarView(work.instruction).cached();
   UnsettledRead read{work.stamp, work.regions[0], work.RangeOf(0)};
   read.sighting = machine.checker.Sight(*read.region, read.range);
   if (read.sighting) {
@@ -109,12 +122,12 @@ bool ReadGm(Machine& machine, Core& core, const Work& work) {
     if (last_block >= machine.config.resident_blocks) read.sighting.reset();
   }
   const std::optional<Operand>& flushed = core.scalar.just_flushed;
-  const bool is_poll =
-      in.Has(kUncached) || (flushed && Flushes(*flushed, *read.region, read.range));
+  const bool is_poll = !cached || (flushed && Flushes(*flushed, *read.region, read.range));
   Settle(machine, core);
   core.scalar.polled_at = machine.progress;
+  core.scalar.last_gm_read = {work.stamp, read.region->allocation, read.range};
   if (is_poll) {
-    CheckGmRead(machine, core, read, Mode::kPoll, !in.Has(kUncached));
+    CheckGmRead(machine, core, read, Mode::kPoll, cached);
     return true;
   }
   core.scalar.unsettled = std::move(read);
@@ -126,7 +139,8 @@ std::string WindowOf(const Core& core, const Work& read) {
   const Storage& region = *read.regions[0];
   Range window = read.RangeOf(0);
   window.end =
-      std::min(region.size(), window.begin + std::min(read.instruction.count, kMaxWindowBytes));
+      std::min(region.size(),
+               window.begin + std::min(ScalarView(read.instruction).read_ahead(), kMaxWindowBytes));
   const auto clip = [&](const Work& work) {
     // Behind a cross-core wait, other cores' writes could come to be ordered before a later read.
     if (work.instruction.kind == Kind::kCounter && region.memory == Memory::GM) window.end = 0;
@@ -177,11 +191,12 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
       !GathersInBounds(machine, work)) {
     return;
   }
-  const Mode write_mode = WriteModeOf(in);
+  if (in.kind == Kind::kCube && machine.config.check_uninit) ExcusePadding(work);
+  const Mode write_mode = WriteModeOf(work);
 #pragma GCC unroll kMaxOperands
   for (int i = 0; i < kMaxOperands; ++i) {
     const compute::Extent& extent = work.extents[i];
-    if (extent.read && !(extent.written && write_mode == Mode::kAtomic)) {
+    if (extent.read && !extent.atomic) {
       TouchOperand(machine, work, i, Mode::kRead, view);
     }
   }
@@ -191,16 +206,17 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
   }
   const uint64_t value =
       in.kind == Kind::kAccess ? 0 : compute::Execute(in, BuffersOf(work), core.registers);
-  if (in.kind == Kind::kCopy) {
-    machine.budget -= in.repeat / kStepsPerUnit;
-    if (in.operands[0].memory == Memory::GM) machine.WroteGm(*work.regions[0], work.RangeOf(0));
+  if (in.kind == Kind::kCopy) machine.budget -= CopyView(in).pieces() / kStepsPerUnit;
+  if (in.operands[0].memory == Memory::GM && in.kind != Kind::kAccess &&
+      work.regions[0] != nullptr) {
+    machine.WroteGm(*work.regions[0], work.RangeOf(0));
   }
   machine.checker.Conclude(core.recent);
   if (work.call.ticket != 0) machine.Answer(work, {.value = value});
 }
 
 void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock) {
-  const Instruction& in = work.instruction;
+  const ScalarView scalar(work.instruction);
   const check::Viewpoint view{work.stamp, clock, true};
   Storage& region = *work.regions[0];
   const Range range = work.RangeOf(0);
@@ -209,7 +225,7 @@ void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock
   if (region.memory == Memory::GM && !writes) {
     is_poll = ReadGm(machine, core, work);
   } else if (region.memory == Memory::GM) {
-    machine.checker.ScalarGmWrite(region, range, !in.Has(kUncached), view);
+    machine.checker.ScalarGmWrite(region, range, scalar.cached(), view);
     machine.WroteGm(region, range);
   } else {
     machine.checker.Touch(region, range, writes ? Mode::kWrite : Mode::kRead, view);
@@ -217,10 +233,12 @@ void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock
 
   Reply reply;
   if (writes) {
-    std::memcpy(&region.bytes[range.begin], &in.scalar, range.size());
+    const uint64_t bits = scalar.written_bits();
+    std::memcpy(&region.bytes[range.begin], &bits, range.size());
   } else {
     std::memcpy(&reply.value, &region.bytes[range.begin], range.size());
-    if (work.call.ticket != 0 && in.count > 0 && !is_poll) reply.window = WindowOf(core, work);
+    if (work.call.ticket != 0 && scalar.read_ahead() > 0 && !is_poll)
+      reply.window = WindowOf(core, work);
   }
   machine.checker.Conclude(core.recent);
   if (work.call.ticket != 0) machine.Answer(work, std::move(reply));

@@ -1,15 +1,15 @@
-// The instructions that touch memory: copies, vector operations, scalar accesses and Access.
+// The instructions that touch memory: those that compute, scalar accesses and Access.
 #pragma once
 
 #include <vector>
 
+#include "common/isa/table.h"
 #include "server/device/state/machine.h"
 
 namespace vnpu::device {
 
 inline bool TouchesMemory(Kind kind) {
-  return kind == Kind::kCopy || kind == Kind::kVector || kind == Kind::kScalar ||
-         kind == Kind::kAccess;
+  return Computes(kind) || kind == Kind::kScalar || kind == Kind::kAccess;
 }
 
 // Whether its pipe finishes all earlier work before it starts `work`.
@@ -24,7 +24,7 @@ std::vector<Range> FootprintOf(const Work& work, int operand);
 // Reports local operands that reach past their tensor.
 void CheckTensorLimits(Machine& machine, const Work& work);
 
-// Checks a copy, a vector operation or an Access that started at `clock`, carries it out, and
+// Checks one that computes, or an Access, that started at `clock`, carries it out, and
 // answers its call.
 void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock);
 void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock);

@@ -5,7 +5,10 @@
 #include <algorithm>
 
 #include "common/isa/describe.h"
+#include "common/isa/level.h"
 #include "common/isa/names.h"
+#include "common/isa/table.h"
+#include "common/isa/views.h"
 #include "server/device/exec/slots.h"
 
 namespace vnpu::device {
@@ -13,9 +16,19 @@ namespace {
 
 constexpr int kUserMutexes = 28;
 // Far beyond any memory, and small enough that sums of such numbers cannot overflow.
-constexpr int64_t kAbsurd = int64_t{1} << 56;
+constexpr int64_t kFarOffset = int64_t{1} << 56;
 
-// One judgement. Each check returns whether it passed, and otherwise leaves the fault.
+// Of two ascending lists; empty if they have none.
+Range FirstOverlap(const std::vector<compute::Range>& a, const std::vector<compute::Range>& b) {
+  for (auto i = a.begin(), j = b.begin(); i != a.end() && j != b.end();) {
+    const Range both = Range{i->begin, i->end} & Range{j->begin, j->end};
+    if (!both.empty()) return both;
+    ++(i->end < j->end ? i : j);
+  }
+  return {};
+}
+
+// Judges one instruction. Each check returns whether it passed, and otherwise leaves the fault.
 class Judge {
  public:
   Judge(Machine& machine, Core& core, Pipe client_pipe, Work& work)
@@ -29,31 +42,35 @@ class Judge {
  private:
   bool Check() {
     if ((in_.flags & ~kKnownFlags) != 0) return Illegal("flags {:#x} are unknown", in_.flags);
+    if (in_.kind == Kind::kCopy) return CheckCopy(CopyView(in_));
+    const Row* row = FindRow(in_);
+    if (row == nullptr) {
+      return in_.kind > Kind::kCube
+                 ? Illegal("kind {} is no kind of instruction", static_cast<int>(in_.kind))
+                 : Illegal("op {} is unknown", in_.op);
+    }
     switch (in_.kind) {
       case Kind::kFlag:
-        return OpUpTo(SyncOp::kWait) && CheckFlag();
+        return CheckFlag(FlagView(in_));
       case Kind::kBarrier:
-        return OpUpTo(BarrierOp::kScalarFence) && CheckBarrier();
+        return CheckBarrier(BarrierView(in_));
       case Kind::kSlot:
-        return OpUpTo(SlotOp::kAwaitAtLeast) && CheckSlot();
+        return CheckSlot(SlotView(in_));
       case Kind::kCounter:
-        return OpUpTo(CounterOp::kSyncAll) && CheckCounter();
+        return CheckCounter(CounterView(in_));
       case Kind::kMutex:
-        return OpUpTo(SyncOp::kWait) && CheckMutex();
-      case Kind::kCopy:
-        return CheckCopy();
-      case Kind::kVector:
-        return RunsOn(Pipe::V) && CheckComputed();
+        return CheckMutex(MutexView(in_));
       case Kind::kScalar:
-        return OpUpTo(AccessOp::kWrite) && RunsOn(Pipe::S) && CheckScalar();
+        return RunsOn(Pipe::S) && CheckScalar(ScalarView(in_));
       case Kind::kCacheFlush:
         return RunsOn(Pipe::S) && CheckFlush();
       case Kind::kAccess:
-        return OpUpTo(AccessOp::kWrite) && RunsOn(in_.pipe) && CheckAccess();
+        return CheckAccess(AccessView(in_));
       case Kind::kFault:
         return CheckFault();
+      default:
+        return CheckComputed(*row);
     }
-    return Illegal("kind {} is no kind of instruction", static_cast<int>(in_.kind));
   }
 
   [[gnu::noinline, gnu::cold]] bool Fail(FindingKind kind, fmt::string_view format,
@@ -75,10 +92,6 @@ class Judge {
   bool ByLibrary() const { return machine_.sites[work_.stamp.site].library; }
   Pipe IssuersPipe() const { return client_pipe_ == Pipe::kNone ? Pipe::S : client_pipe_; }
 
-  template <typename Op>
-  bool OpUpTo(Op last) {
-    return in_.op <= static_cast<uint8_t>(last) || Illegal("op {} is unknown", in_.op);
-  }
   bool ChipHas(Feature feature) {
     return chip_.Has(feature) || Illegal("chip {} does not have this call", chip_.name);
   }
@@ -111,42 +124,41 @@ class Judge {
                 machine_.config.resident_blocks, machine_.topology.blocks());
   }
 
-  bool CheckFlag() {
-    const Pipe source = SourceOf(in_.event);
-    const Pipe destination = DestinationOf(in_.event);
-    if (!IsEvent(in_.event)) return Illegal("event must be one of {}", AllNames<Event>());
+  bool CheckFlag(FlagView flag) {
+    const Pipe source = SourceOf(flag.event());
+    const Pipe destination = DestinationOf(flag.event());
+    if (!IsEvent(flag.event())) return Illegal("event must be one of {}", AllNames<Event>());
     return (chip_.Has(Feature::kSetFlag) || ByLibrary() || ChipHas(Feature::kSetFlag)) &&
            CoreHas(source, "event") && CoreHas(destination, "event") &&
-           Below("event_id", in_.id, chip_.event_ids) &&
-           RunsOn(in_.Is(Kind::kFlag, SyncOp::kSet) ? source : destination);
+           Below("event_id", flag.event_id(), chip_.event_ids) && RunsOn(flag.pipe());
   }
 
-  bool CheckBarrier() {
-    if (in_.Is(Kind::kBarrier, BarrierOp::kScalarFence)) return RunsOn(Pipe::S);
+  bool CheckBarrier(BarrierView barrier) {
+    if (barrier.is_scalar_fence()) return RunsOn(Pipe::S);
     if (!ByLibrary() && !ChipHas(Feature::kPipeBarrier)) return false;
-    if (in_.pipe == Pipe::ALL) return NeedsIssuer() && RunsOn(Pipe::S);
-    if (in_.pipe == Pipe::S) return Illegal("pipe S orders itself and has no barrier");
-    return RunsOn(in_.pipe);
+    if (barrier.pipe() == Pipe::ALL) return NeedsIssuer() && RunsOn(Pipe::S);
+    if (barrier.pipe() == Pipe::S) return Illegal("pipe S orders itself and has no barrier");
+    return RunsOn(barrier.pipe());
   }
 
-  bool CheckSlot() {
-    const auto op = static_cast<SlotOp>(in_.op);
+  bool CheckSlot(SlotView slot) {
+    const SlotOp op = slot.op();
     if (!ChipHas(op == SlotOp::kSyncAll ? Feature::kSoftSyncAll : Feature::kSlots)) return false;
     if (core_.kind == CoreKind::kAic)
       return Illegal("{} is a cube core, which has no UB", CoreName());
     if (!RunsOn(IssuersPipe())) return false;
 
-    const bool own = in_.operands[0].memory == Memory::kNone;
-    int64_t first = in_.index;
-    int64_t count = in_.count;
-    if (op == SlotOp::kIBSet || op == SlotOp::kIBWait) {
-      const int64_t row = machine_.topology.blocks() * (in_.Has(kMix) && chip_.split() ? 2 : 1);
-      if (!Below("block_idx", in_.index, row)) return false;
-      if (!Below("event_id", in_.id, own ? kOwnWorkspaceEvents : INT32_MAX)) return false;
-      first = row * in_.id + in_.index;
+    const bool own = slot.workspace().memory == Memory::kNone;
+    int64_t first = slot.first_slot();
+    int64_t count = slot.slot_count();
+    if (slot.is_ib()) {
+      const int64_t row = machine_.topology.blocks() * (slot.mix() && chip_.split() ? 2 : 1);
+      if (!Below("block_idx", slot.block_idx(), row)) return false;
+      if (!Below("event_id", slot.event_id(), own ? kOwnWorkspaceEvents : INT32_MAX)) return false;
+      first = row * slot.event_id() + slot.block_idx();
       count = 1;
     } else if (op == SlotOp::kSyncAll) {
-      if (!NeedsIssuer() || !Below("used_cores", count, machine_.topology.cores() + 1))
+      if (!NeedsIssuer() || !Below("used_cores", slot.used_cores(), machine_.topology.cores() + 1))
         return false;
       first = 0;
       count = std::max(Participants(machine_, in_), OwnSlot(machine_, core_, in_) + 1);
@@ -166,7 +178,7 @@ class Judge {
     } else if (!Resolve(0)) {
       return false;
     }
-    const int64_t start = std::clamp(workspace.offset, -kAbsurd, kAbsurd);
+    const int64_t start = std::clamp(workspace.offset, -kFarOffset, kFarOffset);
     const int64_t size = work_.regions[0]->size();
     const int64_t end = workspace.limit > 0 ? std::min(workspace.limit, size) : size;
     work_.extents[0] = {.begin = start + slots.begin, .end = start + slots.end};
@@ -185,76 +197,138 @@ class Judge {
            Fail(FindingKind::kOutOfBounds, "ub_workspace must have {} bytes", kSlotBytes);
   }
 
-  bool CheckCounter() {
-    if (in_.Is(Kind::kCounter, CounterOp::kSyncAll)) {
+  bool CheckCounter(CounterView counter) {
+    if (counter.op() == CounterOp::kSyncAll) {
       return ChipHas(Feature::kHardSyncAll) && NeedsIssuer() && RunsOn(Pipe::S) && AllBlocksFit();
     }
-    const bool sets = in_.Is(Kind::kCounter, CounterOp::kSet);
+    const bool sets = counter.op() == CounterOp::kSet;
+    const int mode = counter.mode();
+    const Pipe pipe = counter.pipe();
     if (!ChipHas(Feature::kCrossCoreFlags)) return false;
-    if ((sets || in_.mode != kAnyMode) && !CheckMode(sets)) return false;
+    if ((sets || mode != kAnyMode) && !CheckMode(mode, sets)) return false;
     const bool has_mode_4 = chip_.Has(Feature::kCrossCoreMode4);
-    const bool two_banks = core_.kind == CoreKind::kAic && has_mode_4 && in_.mode >= 4 &&
+    const bool two_banks = core_.kind == CoreKind::kAic && has_mode_4 && mode >= 4 &&
                            machine_.topology.vectors_per_block() == 2;
-    if (!Below("id", in_.id, two_banks ? 2 * kCounterIds : kCounterIds)) return false;
+    if (!Below("id", counter.flag_id(), two_banks ? 2 * kCounterIds : kCounterIds)) return false;
     if (sets) {
-      if (in_.pipe == Pipe::S && in_.mode != 4) return Illegal("pipe cannot be S in this mode");
-      return RunsOn(in_.pipe) && AllBlocksFit();
+      if (pipe == Pipe::S && mode != 4) return Illegal("pipe cannot be S in this mode");
+      return RunsOn(pipe) && AllBlocksFit();
     }
-    const bool names_pipe = has_mode_4 && in_.pipe != Pipe::kNone && in_.pipe != Pipe::S;
-    if (!RunsOn(names_pipe ? in_.pipe : IssuersPipe())) return false;
+    const bool names_pipe = has_mode_4 && pipe != Pipe::kNone && pipe != Pipe::S;
+    if (!RunsOn(names_pipe ? pipe : IssuersPipe())) return false;
     if (work_.stamp.lane == Pipe::S) work_.stamp.lane = check::kIssuerLane;
     return AllBlocksFit();
   }
 
-  bool CheckMode(bool sets) {
+  bool CheckMode(int mode, bool sets) {
     const bool has_mode_4 = chip_.Has(Feature::kCrossCoreMode4);
     const Topology& topology = machine_.topology;
-    if (in_.mode > 2 && !(in_.mode == 4 && has_mode_4)) {
-      return Illegal("mode is {}; chip {} has modes 0, 1{}", in_.mode, chip_.name,
+    if (mode > 2 && !(mode == 4 && has_mode_4)) {
+      return Illegal("mode is {}; chip {} has modes 0, 1{}", mode, chip_.name,
                      has_mode_4 ? ", 2 and 4" : " and 2");
     }
-    if (in_.mode == 4 && topology.vectors_per_block() != 2) {
+    if (mode == 4 && topology.vectors_per_block() != 2) {
       return Illegal("mode 4 needs a mix1:2 launch");
     }
-    if (sets && in_.mode == 2 && topology.cores_per_block() == 1) {
+    if (sets && mode == 2 && topology.cores_per_block() == 1) {
       return Illegal("mode 2 needs a mix launch");
     }
-    return !sets || in_.mode != 1 || core_.kind == CoreKind::kAiv ||
+    return !sets || mode != 1 || core_.kind == CoreKind::kAiv ||
            Illegal("mode 1 joins vector cores, and {} is a cube core", CoreName());
   }
 
-  bool CheckMutex() {
-    if (!ChipHas(Feature::kMutex) || !NeedsIssuer() || !RunsOn(in_.pipe)) return false;
-    if (!Below("id", in_.id, ByLibrary() ? kMutexes : kUserMutexes)) return false;
-    const std::optional<Stamp>& lock = core_.mutexes[in_.id].locked_by;
-    if (in_.Is(Kind::kMutex, SyncOp::kWait)) {
+  bool CheckMutex(MutexView mutex) {
+    if (!ChipHas(Feature::kMutex) || !NeedsIssuer() || !RunsOn(mutex.pipe())) return false;
+    if (!Below("id", mutex.mutex_id(), ByLibrary() ? kMutexes : kUserMutexes)) return false;
+    const std::optional<Stamp>& lock = core_.mutexes[mutex.mutex_id()].locked_by;
+    if (mutex.locks()) {
       return !lock || Illegal("this id is still locked{}, and locks cannot nest",
                               machine_.sites.At(lock->site, work_.stamp.site));
     }
     if (!lock) return Illegal("this id is not locked");
-    return lock->lane == in_.pipe ||
+    return lock->lane == mutex.pipe() ||
            Illegal("this id was locked on {}{}; a pair must name one pipe", Name(lock->lane),
                    machine_.sites.At(lock->site, work_.stamp.site));
   }
 
-  bool CheckCopy() {
-    const Operand& to = in_.operands[0];
-    const Pipe pipe = chip_.CopyPipe(to.memory, in_.operands[1].memory);
-    if (pipe == Pipe::kNone) {
-      return Illegal("nothing copies from {} to {}", Name(in_.operands[1].memory), Name(to.memory));
-    }
-    if (!in_.Is(Kind::kCopy, Atomic::kNone)) {
-      if (to.memory != Memory::GM) return Illegal("only a copy into GM can be atomic");
-      if (!chip_.atomic_types.Has(to.type)) {
-        return Illegal("type is {}; the atomic types of chip {} are {}", Name(to.type), chip_.name,
-                       NamesIn(chip_.atomic_types));
-      }
-    }
-    return RunsOn(pipe) && Resolve(0) && Resolve(1) && CheckComputed();
+  bool CheckCopy(CopyView copy) {
+    const Operand& to = copy.destination();
+    const Pipe pipe = chip_.CopyPipe(to.memory, copy.source().memory);
+    if (pipe == Pipe::kNone) return NoPath();
+    if (copy.atomic() != Atomic::kNone && !CheckAtomic()) return false;
+    return RunsOn(pipe) && Resolve(0) && Resolve(1) && Inspect(FindingKind::kIllegalInstruction) &&
+           CheckExtents();
   }
 
-  bool CheckComputed() {
-    if (std::string why; !compute::Inspect(in_, work_.extents, why)) return Illegal("{}", why);
+  bool NoPath() {
+    return Illegal("nothing copies from {} to {}", Name(in_.operands[1].memory),
+                   Name(in_.operands[0].memory));
+  }
+
+  bool CheckAtomic() {
+    const Operand& to = in_.operands[0];
+    if (to.memory != Memory::GM) return Illegal("only a copy into GM can be atomic");
+    return chip_.atomic_types.Has(to.type) ||
+           Illegal("type is {}; the atomic types of chip {} are {}", Name(to.type), chip_.name,
+                   NamesIn(chip_.atomic_types));
+  }
+
+  bool CheckComputed(const Row& row) {
+    // The first instructions were released with the one kind of finding for all that is wrong.
+    const FindingKind refusal = row.level == kFirstInstructionLevel
+                                    ? FindingKind::kIllegalInstruction
+                                    : FindingKind::kBadArgument;
+    const bool is_typed = row.types.operand >= 0;
+    const TypeSet types = row.types.On(chip_);
+    if (is_typed && types.empty()) return Illegal("vnpu does not have it for chip {}", chip_.name);
+    const Pipe pipe = row.pipe(chip_, in_);
+    if ((pipe != Pipe::kNone && !RunsOn(pipe)) || !Inspect(refusal)) return false;
+    if (pipe == Pipe::kNone) return NoPath();
+    if (is_typed && !types.Has(in_.operands[row.types.operand].type)) {
+      return Fail(refusal, "operand {} has type {}; on chip {} it must be one of {}",
+                  row.types.operand, Name(in_.operands[row.types.operand].type), chip_.name,
+                  NamesIn(types));
+    }
+    return (!work_.extents[0].atomic || CheckAtomic()) && CheckExtents() &&
+           (!row.operands.apart || CheckApart());
+  }
+
+  bool Inspect(FindingKind refusal) {
+    std::string why;
+    return compute::Inspect(in_, work_.extents, why) || Fail(refusal, "{}", why);
+  }
+
+  // Judged by extents, which costs nothing while they are apart, and then by the exact bytes.
+  [[gnu::noinline]] bool CheckApart() {
+    for (int written = 0; written < kMaxOperands; ++written) {
+      for (int other = 0; other < kMaxOperands && work_.extents[written].written; ++other) {
+        if (other == written || work_.regions[other] != work_.regions[written] ||
+            !work_.RangeOf(written).Overlaps(work_.RangeOf(other))) {
+          continue;
+        }
+        const Range both = FirstOverlap(PlannedBytes(written), PlannedBytes(other));
+        if (both.empty()) continue;
+        const Storage& region = *work_.regions[written];
+        Fail(FindingKind::kOverlap, "operands {} and {} share {}, but must not overlap",
+             std::min(written, other), std::max(written, other), region.Describe(both));
+        fault_->bytes = region.Locate(both);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // Ascending. The data is not there yet, so bytes that depend on it are only counted if sure.
+  std::vector<compute::Range> PlannedBytes(int operand) const {
+    const compute::Extent& extent = work_.extents[operand];
+    if (extent.data_dependent) return {{extent.begin, extent.begin + 1}};
+    if (!extent.sparse) return {{extent.begin, extent.end}};
+    std::vector<compute::Range> ranges;
+    compute::Trace(in_, operand, {}, ranges);
+    return ranges;
+  }
+
+  bool CheckExtents() {
 #pragma GCC unroll kMaxOperands
     for (int i = 0; i < kMaxOperands; ++i) {
       const compute::Extent& extent = work_.extents[i];
@@ -264,10 +338,9 @@ class Judge {
     return true;
   }
 
-  bool CheckScalar() {
-    const Operand& element = in_.operands[0];
-    const int size = SizeOf(element.type);
-    return Span(0, size, static_cast<AccessOp>(in_.op), element.memory == Memory::GM ? 1 : size);
+  bool CheckScalar(ScalarView scalar) {
+    const int size = SizeOf(scalar.element().type);
+    return Span(0, size, scalar.op(), scalar.element().memory == Memory::GM ? 1 : size);
   }
 
   bool CheckFlush() {
@@ -277,17 +350,18 @@ class Judge {
     return Resolve(0);
   }
 
-  bool CheckAccess() {
-    if (in_.operands[0].memory == Memory::kNone) return true;
-    return Below("bytes", in_.count, kAbsurd) &&
-           Span(0, in_.count, static_cast<AccessOp>(in_.op), 1);
+  bool CheckAccess(AccessView access) {
+    if (!RunsOn(access.pipe())) return false;
+    if (access.start().memory == Memory::kNone) return true;
+    return Below("bytes", access.bytes(), kFarOffset) && Span(0, access.bytes(), access.op(), 1);
   }
 
   bool CheckFault() {
     using enum FindingKind;
     const auto kind = static_cast<FindingKind>(in_.op);
     const bool clients_own = kind == kQueueMisuse || kind == kIllegalInstruction ||
-                             kind == kOutOfBounds || kind == kMisaligned;
+                             kind == kOutOfBounds || kind == kMisaligned || kind == kBadArgument ||
+                             kind == kOverlap;
     if (!clients_own) return Illegal("a client cannot report a finding of kind {}", Name(kind));
     fault_ = {kind, machine_.sites[work_.stamp.site].note};
     return false;
@@ -302,7 +376,7 @@ class Judge {
              Fail(FindingKind::kOutOfBounds, "allocation {} does not exist, or has been freed",
                   operand.allocation);
     }
-    if (operand.memory <= Memory::L0C) {
+    if (static_cast<int>(operand.memory) < kMemoryCount) {
       work_.regions[i] = core_.memories[static_cast<int>(operand.memory)].get();
       if (work_.regions[i] != nullptr) return true;
     }
@@ -315,10 +389,10 @@ class Judge {
   }
 
   bool Span(int i, int64_t bytes, AccessOp op, int alignment) {
-    const int64_t begin = std::clamp(in_.operands[i].offset, -kAbsurd, kAbsurd);
+    const int64_t begin = std::clamp(in_.operands[i].offset, -kFarOffset, kFarOffset);
     work_.extents[i] = {.begin = begin,
                         .end = begin + bytes,
-                        .alignment = alignment,
+                        .alignment = static_cast<int16_t>(alignment),
                         .read = op == AccessOp::kRead,
                         .written = op == AccessOp::kWrite};
     return Resolve(i) && Fits(i);
@@ -357,7 +431,8 @@ class Judge {
 Fault OutOfBounds(const Work& work, const Storage& region, Range range) {
   return {FindingKind::kOutOfBounds,
           fmt::format("{} touches {}, but {} has {} bytes", Describe(work.instruction),
-                      region.Describe(range), region.name, region.size())};
+                      region.Describe(range), region.name, region.size()),
+          region.Locate(range)};
 }
 
 }  // namespace vnpu::device

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "common/isa/views.h"
 #include "server/device/exec/autosync.h"
 #include "server/device/exec/barriers.h"
 #include "server/device/exec/counters.h"
 #include "server/device/exec/data.h"
 #include "server/device/exec/flags.h"
+#include "server/device/exec/l0c_order.h"
 #include "server/device/exec/legality.h"
 #include "server/device/exec/slots.h"
 
@@ -83,7 +85,7 @@ void Account(Machine& machine, Core& core, Work& work) {
     core.recent.Add({.tick = work.stamp.tick,
                      .site = work.stamp.site,
                      .what = check::RecentSync::What::kBarrier,
-                     .pipe = in.pipe});
+                     .pipe = BarrierView(in).pipe()});
   }
 }
 
@@ -100,6 +102,7 @@ void TakeEffect(Machine& machine, Core& core, Work& work, const Clock& clock) {
     CompleteScalar(machine, core, work, clock);
   } else if (TouchesMemory(kind)) {
     CompleteData(machine, core, work, clock);
+    if (kind == Kind::kCube) FlipUnitFlags(core, work, clock);
   } else {
     Clock released = clock;
     released.Advance(work.stamp.lane, work.stamp.tick);
@@ -139,6 +142,8 @@ bool TryHolding(Machine& machine, Core& core, Work& work) {
 // Whether the schedule may complete it later than it starts.
 bool MayLinger(const Machine& machine, const Work& work) {
   if (machine.config.schedule == Schedule::kEager) return false;
+  // The next instruction of its pipe must see the flags as it leaves them.
+  if (UsesUnitFlags(work.instruction)) return false;
   if (work.pipe() != Pipe::S || IsSignal(work.instruction)) return true;
   // The issuer waits for a read's value, and auto-sync would wait for a write.
   return work.extents[0].written && work.regions[0]->memory != Memory::GM && !work.autosync;
@@ -172,6 +177,7 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
 
   const bool lingers = MayLinger(machine, work);
   if (pipe.running.size() >= (lingers ? kMaxOverlap : 1)) return false;
+  if (in.kind == Kind::kCube && !TryOrderOnL0C(machine, core, work)) return false;
   if (touches_memory && work.autosync) {
     if (name != Pipe::S) {
       SyncPipeAfterScalars(core, work);
@@ -223,7 +229,9 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
     }
   }
   if (!machine.config.seed && pipe.queue.empty() && TryStart(machine, core, work)) {
-    if (core.queued > 0 && !TouchesMemory(instruction.kind)) StartAll(machine, core);
+    if (core.queued > 0 && (!TouchesMemory(instruction.kind) || FlipsUnitFlags(instruction))) {
+      StartAll(machine, core);
+    }
     return;
   }
 
@@ -280,6 +288,8 @@ bool MayComplete(const Machine& machine, const Core& core, Pipe pipe, size_t ind
   const std::span<const Running> running = core[pipe].running;
   const Work& work = running[index].work;
   if (IsOrdered(machine, work) || IsSignal(work.instruction)) return false;
+  // An Mmad may be ordered after a large one that is still running.
+  if (running[index].clock.Covers(running[0].work.stamp)) return false;
   // The vector registers are no memory, so no race would explain a wrong value in them.
   const auto uses_registers = [](const Running& each) {
     return compute::ReadsRegisters(each.work.instruction) ||

@@ -122,6 +122,15 @@ struct Mutex {
   Signal last_unlock;
 };
 
+inline constexpr int64_t kUnitBytes = 512;
+
+// The part of L0C that one unit flag guards.
+struct L0CUnit {
+  bool raised = false;
+  std::shared_ptr<const Signal> last_flip;
+  Tick last_large_product = 0;
+};
+
 // A cached scalar read of GM is a poll if a flush follows it, so its check waits for what does.
 struct UnsettledRead {
   Stamp stamp;
@@ -131,10 +140,17 @@ struct UnsettledRead {
 };
 
 struct ScalarUnit {
+  struct GmRead {
+    Stamp stamp;
+    uint32_t allocation = 0;
+    Range range;
+  };
+
   std::optional<UnsettledRead> unsettled;
   std::optional<Operand> just_flushed;     // The previous instruction's; absent memory means all.
   std::pair<uint32_t, int64_t> last_read;  // The allocation and offset of the last non-poll.
   std::optional<uint64_t> polled_at;       // The launch's progress at its last read of GM.
+  GmRead last_gm_read;                     // For naming a poll that times out.
   bool shares_tick = false;  // The previous instruction was a scalar access that nobody can watch.
 };
 
@@ -226,12 +242,13 @@ struct Core {
   Tick tick = 0;      // Of a core client.
   int64_t open_waits = 0;
 
-  std::array<std::unique_ptr<Storage>, static_cast<int>(Memory::L0C) + 1> memories;
+  std::array<std::unique_ptr<Storage>, kMemoryCount> memories;
   std::deque<Flag> flags;
   std::map<int, Counter> counters;
   // By mode and id: cross-core Sets that the mode's other senders have yet to match.
   std::map<std::pair<int, int>, SignalQueue<Signal>> unmatched_sets;
   std::map<int, Mutex> mutexes;
+  std::vector<L0CUnit> l0c_units;  // Empty until the first cube instruction starts.
   ScalarUnit scalar;
   compute::Registers registers;
   check::RecentSync recent;

@@ -37,7 +37,8 @@ void Machine::Raise(Fault fault, const Work& work) {
   stop = {{.kind = fault.kind,
            .severity = check::Severity::kStop,
            .message = std::move(fault.message),
-           .sites = {{work.stamp}}},
+           .sites = {{work.stamp}},
+           .bytes = std::move(fault.bytes)},
           work.client};
   budget = 0;
 }

@@ -38,6 +38,7 @@ struct Slot {
 struct Fault {
   FindingKind kind;
   std::string message;
+  std::optional<check::MemoryRange> bytes;  // The access at fault, if there is one.
 };
 
 // All that the instructions of one launch act on.

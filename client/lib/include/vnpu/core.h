@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "vnpu/cube.h"
 #include "vnpu/number.h"
 #include "vnpu/options.h"
 #include "vnpu/tensor.h"
@@ -105,6 +106,17 @@ class Core {
   void Maxs(const Tensor& to, const Tensor& a, Number b, Where where = Here::current());
   void Mins(const Tensor& to, const Tensor& a, Number b, Where where = Here::current());
   void Duplicate(const Tensor& to, Number value, Where where = Here::current());
+
+  // The cube's instructions. Their arguments, not their tensors' lengths, say how much they touch;
+  // one outside its range throws InvalidArgument. An empty Tensor{} stands for no bias or scales.
+  void LoadData(const Tensor& to, const Tensor& from, const LoadDataArguments& how,
+                Where where = Here::current());
+  void Mmad(const Tensor& c, const Tensor& a, const Tensor& b, const MmadArguments& how,
+            const Tensor& bias = {}, Where where = Here::current());
+  // Quantises by `scales`, one for each column, or without them by `scale`.
+  void Fixpipe(const Tensor& to, const Tensor& from, const FixpipeArguments& how,
+               const Tensor& scales = {}, uint64_t scale = kScaleOfOne,
+               Where where = Here::current());
 
   // Scalar accesses to the first element of a tensor. Reads block until they have the value.
   Number GetValue(const Tensor& element, Where where = Here::current());

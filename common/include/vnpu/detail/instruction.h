@@ -11,6 +11,7 @@ namespace vnpu {
 
 // Each kind lists the fields that it uses; `op` holds the kind's own enum. All others are ignored,
 // so a field gains a meaning only together with a new op or flag, which an older server refuses.
+// The server reads them by name, through common/isa/views.h.
 enum class Kind : uint8_t {
   kFlag,        // SyncOp; event, id
   kBarrier,     // BarrierOp; pipe
@@ -25,6 +26,13 @@ enum class Kind : uint8_t {
   kCacheFlush,  // one operand, or none for the whole cache
   kAccess,      // AccessOp; pipe; count bytes of one operand, or no operand
   kFault,       // FindingKind; the site's note is the message
+  kCube,        // CubeOp; operands and arguments as its row says
+};
+
+// The cube core's instructions, and the copies that lay out its matrices.
+enum class CubeOp : uint8_t {
+#define VNPU_CUBE(number, Name, ...) k##Name = (number),
+#include "vnpu/detail/instructions.def"
 };
 
 enum class SyncOp : uint8_t { kSet, kWait };

@@ -73,9 +73,9 @@ constexpr bool PhyPosIsL0C(TPosition position) { return GetPhyType(position) == 
 namespace vnpu::ascendc {
 
 // In the order of Hardware.
-inline constexpr Memory kMemories[] = {Memory::GM,    Memory::UB,    Memory::L1,
-                                       Memory::L0A,   Memory::L0B,   Memory::L0C,
-                                       Memory::kNone, Memory::kNone, Memory::kNone};
+inline constexpr Memory kMemories[] = {Memory::GM,  Memory::UB,  Memory::L1,
+                                       Memory::L0A, Memory::L0B, Memory::L0C,
+                                       Memory::BT,  Memory::FB,  Memory::kNone};
 
 constexpr Memory MemoryAt(AscendC::TPosition position) {
   return kMemories[static_cast<int>(AscendC::GetPhyType(position))];

@@ -1,0 +1,48 @@
+#include "client/ascendc/kernel/post_arguments.h"
+
+#include <algorithm>
+
+#include "client/ascendc/kernel/kernel_core.h"
+#include "common/isa/describe.h"
+#include "common/isa/table.h"
+#include "vnpu/ascendc/element.h"
+
+namespace vnpu::ascendc {
+namespace {
+
+Instruction WithOperands(Instruction instruction, std::initializer_list<Operand> operands,
+                         Line line) {
+  const OperandRules& rules = FindRow(instruction)->operands;
+  for (int i = 0; const Operand& operand : operands) {
+    if (!rules.each[i].optional) RequireBuffer(operand, line);
+    instruction.operands[i++] = operand;
+  }
+  return instruction;
+}
+
+bool IsForOtherKindOfCore(const Instruction& instruction) {
+  const KernelCore& core = KernelCore::Current();
+  const bool touches_ub = std::ranges::any_of(
+      instruction.operands, [](const Operand& operand) { return operand.memory == Memory::UB; });
+  if (core.is_cube()) return touches_ub;
+  return core.is_vector() && core.launch().cores.type != KernelType::kAiv && !touches_ub;
+}
+
+}  // namespace
+
+Instruction InstructionOf(CubeOp op, std::initializer_list<Operand> operands, Line line) {
+  return WithOperands(Instruction::Of(Kind::kCube, op), operands, line);
+}
+
+Instruction InstructionOf(VectorOp op, std::initializer_list<Operand> operands, Line line) {
+  return WithOperands(Instruction::Of(Kind::kVector, op), operands, line);
+}
+
+void PostOrRefuse(const Instruction& instruction, std::optional<std::string>&& refusal, Line line) {
+  if (IsForOtherKindOfCore(instruction)) return;
+  if (!refusal) return Post(instruction, line);
+  refusal->insert(0, Describe(instruction) + ": ");
+  Fault(FindingKind::kBadArgument, std::move(*refusal), line);
+}
+
+}  // namespace vnpu::ascendc
