@@ -25,6 +25,8 @@ constexpr auto kQualifiers = std::to_array<Qualifier>({
     {"__ca__", "L0A"},
     {"__cb__", "L0B"},
     {"__cc__", "L0C"},
+    {"__biasbuf__", "BT"},
+    {"__fbuf__", "FB"},
 });
 
 // One of `a[4], b[8]`, by its tokens.

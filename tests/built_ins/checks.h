@@ -2,31 +2,19 @@
 // tests; these are about each name reaching its operation, and each argument its field.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <vector>
 
 #include "acl/acl.h"
+#include "expect.h"
 #include "kernel_operator.h"
 
 // UB holds three operands: the destination, and the sources a and b.
 enum Slot { kDst, kA, kB };
 constexpr int kSlotBytes = 2048;
 constexpr int kOld = 7;  // What the destination holds before a call.
-
-inline int checks = 0;
-inline int failures = 0;
-
-inline void Expect(bool holds, int line = __builtin_LINE()) {
-  ++checks;
-  failures += !holds;
-  if (!holds) std::printf("line %d: wrong\n", line);
-}
-
-inline int Verdict() {
-  std::printf("%d checks, %d failed\n", checks, failures);
-  return failures != 0;
-}
 
 template <typename T>
 constexpr int kElements = kSlotBytes / sizeof(T);
@@ -161,4 +149,23 @@ inline void CheckGroups(int group, Formula combine, int line = __builtin_LINE())
     result = i % group == 0 ? element : combine(result, element);
   }
   Check<float>(wanted, line);
+}
+
+// 128 different scores, to be sorted in lists of 32. So many of the second list beat all the first.
+inline const Values kScores = Table([](int i) { return i * 37 % 128; });
+inline const Values kIndices = Table([](int i) { return i; });
+inline const int kAheadOfFirstList = std::count_if(&kScores[32], &kScores[64], [](double score) {
+  return score > *std::max_element(&kScores[0], &kScores[32]);
+});
+
+// The destination holds the first `count` scores from the highest down, each with its index.
+inline void CheckSorted(int count, int line = __builtin_LINE()) {
+  Values sorted(kScores.begin(), kScores.begin() + count);
+  std::sort(sorted.rbegin(), sorted.rend());
+  bool right = Tensor<float>(kDst).GetValue(2 * count) == kOld;
+  for (int i = 0; i < count; ++i) {
+    right = right && Tensor<float>(kDst).GetValue(2 * i) == sorted[i] &&
+            kScores.at(Tensor<uint32_t>(kDst).GetValue(2 * i + 1)) == sorted[i];
+  }
+  Expect(right, line);
 }

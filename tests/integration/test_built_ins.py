@@ -12,7 +12,7 @@ def run(vnpu, source, folder):
     return vnpu.spawn(folder / "program").finish()
 
 
-@pytest.mark.parametrize("name", ["vector", "c_api"])
+@pytest.mark.parametrize("name", ["vector", "c_api", "cube"])
 def test_every_call_gives_the_right_elements(vnpu, tmp_path, name):
     result = run(vnpu, ROOT / f"tests/built_ins/{name}.asc", tmp_path)
     assert (result.returncode, result.stderr) == (0, ""), result.stdout

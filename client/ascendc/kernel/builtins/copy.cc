@@ -31,7 +31,7 @@ Operand OperandOf(const CopyEnd& end, DataType type, const Caller& caller) {
 
 void PostBlocks(const CopyEnd& to, const CopyEnd& from, int64_t bytes, const Caller& caller) {
   if (bytes % kBlockBytes != 0) {
-    Fault(FindingKind::kIllegalInstruction,
+    Fault(FindingKind::kBadArgument,
           fmt::format("{}: the size is {} bytes; it must be a multiple of {}", caller.name, bytes,
                       kBlockBytes),
           caller.line);

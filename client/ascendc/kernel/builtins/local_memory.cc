@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "client/ascendc/kernel/kernel_core.h"
+#include "common/isa/chip.h"
+#include "common/isa/cube_arguments.h"
 #include "common/isa/names.h"
 #include "vnpu/ascendc/builtins/call.h"
 #include "vnpu/ascendc/builtins/local_array.h"
@@ -24,49 +26,39 @@ struct PlacedArray {
 struct PlacedArrays : std::vector<PlacedArray> {};
 
 int64_t AlignmentIn(Memory memory) {
-  switch (memory) {
-    case Memory::UB:
-    case Memory::L1:
-      return 32;
-    case Memory::L0A:
-    case Memory::L0B:
-    case Memory::L0C:
-      return 512;
-    default:
-      return 128;
-  }
-}
-
-void* PointerTo(int64_t address) {
-  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+  return memory == Memory::L0C ? kResultFractalBytes : AlignmentOf(memory);
 }
 
 }  // namespace
 
-// Arrays fill a memory from its top, away from a TPipe's buffers and from an array of dynamic size.
+// Arrays fill UB from its top, away from a TPipe's buffers and from an array of dynamic size. They
+// fill the others from byte 0, where Mmad and Fixpipe look for their tables unless told otherwise.
 void* PlaceLocalArray(const void* declaration, Memory memory, int64_t bytes, const char* name,
                       Line line) {
   KernelCore& core = KernelCore::Current();
-  int64_t free = core.BytesOf(memory);
+  const int64_t total = core.BytesOf(memory);
+  const int64_t alignment = AlignmentIn(memory);
   // In a mixed kernel, each kind of core also passes the other's declarations.
-  if (free == 0) return PointerTo(AlignmentIn(memory));
+  if (total == 0) return PointerTo(alignment);
 
   auto& arrays = core.State<PlacedArrays>();
+  int64_t used = 0;
   for (const PlacedArray& array : arrays) {
     if (array.declaration == declaration) return PointerTo(array.begin);
-    if (array.memory == memory) free = array.begin;
+    if (array.memory == memory) used += array.end - array.begin;
   }
-  if (bytes > free) {
+  const int64_t size = (bytes + alignment - 1) / alignment * alignment;
+  if (size > total - used) {
     Fault(FindingKind::kOutOfBounds,
           fmt::format("array {} needs {} bytes of {}, but only {} of its {} are free", name, bytes,
-                      Name(memory), free, core.BytesOf(memory)),
+                      Name(memory), total - used, total),
           line);
   }
-  const int64_t begin = (free - bytes) / AlignmentIn(memory) * AlignmentIn(memory);
-  arrays.push_back({declaration, memory, begin, free});
+  const int64_t begin = memory == Memory::UB ? total - used - size : used;
+  arrays.push_back({declaration, memory, begin, begin + size});
   core.context.AddBuffer({.memory = memory,
                           .begin = begin,
-                          .end = free,
+                          .end = begin + size,
                           .file = line.file,
                           .line = line.number,
                           .name = name});

@@ -64,8 +64,7 @@ void PostSelect(const Strided& dst, const Strided& first, const Strided& second,
     work.operands[1] = Strided(second.address);
     work.operands[3] = {};
   } else if (mode == static_cast<int>(Selection::kTensor)) {
-    const int64_t bits = BitsAtCompareRegister(caller.line).offset;
-    work.operands[1] = reinterpret_cast<const void*>(bits);  // NOLINT(performance-no-int-to-ptr)
+    work.operands[1] = PointerTo(BitsAtCompareRegister(caller.line).offset);
   }
   PostRepeats(work, repeat, caller);
 }

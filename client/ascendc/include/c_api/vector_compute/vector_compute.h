@@ -5,3 +5,4 @@
 #include "vnpu/ascendc/builtins/c_arithmetic.h"
 #include "vnpu/ascendc/builtins/c_convert.h"
 #include "vnpu/ascendc/builtins/c_rearrange.h"
+#include "vnpu/ascendc/builtins/c_sort.h"

@@ -12,6 +12,8 @@
 #define __ca__ __ca__
 #define __cb__ __cb__
 #define __cc__ __cc__
+#define __biasbuf__ __biasbuf__
+#define __fbuf__ __fbuf__
 #else
 #define __global__
 #define __vector__
@@ -22,6 +24,8 @@
 #define __ca__
 #define __cb__
 #define __cc__
+#define __biasbuf__
+#define __fbuf__
 #endif
 
 #define __aicore__
@@ -39,7 +43,6 @@
 
 #define __gm__
 #define __local_mem__
-#define __fbuf__
 #define __ssbuf__
 #define __tiling_data_ptr__
 

@@ -36,6 +36,23 @@ using LazyCaller = typename std::conditional<true, Caller, T>::type;
 // Stops the launch unless `value` is from 0 to `most`.
 void CheckField(const Caller& caller, const char* field, int64_t value, int64_t most);
 
+// Converts to an unsigned field of any width, after CheckField.
+struct FieldValue {
+  template <typename Field, typename = std::enable_if_t<std::is_unsigned_v<Field>>>
+  operator Field() const {
+    CheckField(caller, name, value, static_cast<Field>(-1));
+    return static_cast<Field>(value);
+  }
+
+  const Caller& caller;
+  const char* name;
+  int64_t value;
+};
+
+// A parameter of the built-in, for such a field. A stride that is not `used` may hold anything.
+#define VNPU_FIELD(name) VNPU_FIELD_IF(true, name)
+#define VNPU_FIELD_IF(used, name) (FieldValue{caller, #name, (used) ? (name) : 1})
+
 // For macros, where a linter would read `Type* name` as a product.
 template <typename T>
 using Pointer = T*;
@@ -44,6 +61,10 @@ using Pointer = T*;
 template <typename T>
 constexpr DataType PointeeType() {
   return DataTypeOf<std::conditional_t<std::is_void_v<T>, uint8_t, T>>();
+}
+
+inline void* PointerTo(uint64_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
 // A pointer into a local memory is a byte offset, as LocalTensor::GetPhyAddr gives it. If it points

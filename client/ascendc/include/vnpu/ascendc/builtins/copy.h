@@ -17,6 +17,11 @@ struct CopyEnd {
 
 Operand OperandOf(const CopyEnd& end, DataType type, const Caller& caller);
 
+template <typename T>
+Operand OperandAt(Memory memory, const volatile void* address, const Caller& caller) {
+  return OperandOf({memory, address}, PointeeType<T>(), caller);
+}
+
 // `bytes` must be a whole number of 32-byte blocks.
 void PostBlocks(const CopyEnd& to, const CopyEnd& from, int64_t bytes, const Caller& caller);
 // The length and the gaps count 32-byte blocks.

@@ -13,6 +13,7 @@ struct PassiveRegisters {
   uint64_t control = 0;  // The bits of CTRL that have no other home.
   uint64_t cross_core_base = 0;
   uint64_t store_atomic = 0;
+  uint64_t fixpipe = 0;  // A copy of what set_fpc was last given.
 };
 
 PassiveRegisters& CurrentPassiveRegisters();

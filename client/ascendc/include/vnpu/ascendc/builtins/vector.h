@@ -105,7 +105,7 @@ VNPU_REDUCE_REPEATS(VNPU_DEFINE, vcpadd, VectorOp::kPairReduceSum, 0)
 VNPU_DEFINE(vcadd,
             (NonDeduced<T> * dst, const T* src, int64_t repeat, int64_t dst_repeat,
              int64_t src_block, int64_t src_repeat, bool accumulate = false),
-            PostRepeats({accumulate ? VectorOp::kReduceSum : VectorOp::kWholeReduceSum,
+            PostRepeats({accumulate ? VectorOp::kAccumulate : VectorOp::kWholeReduceSum,
                          {accumulate ? Strided() : Strided(dst, 1, dst_repeat),
                           {src, src_block, src_repeat}}},
                         repeat, caller))

@@ -30,7 +30,7 @@ struct Strided {
 // The block that holds byte `address` of UB.
 template <typename T>
 const T* BlockAt(uintptr_t address) {
-  return reinterpret_cast<const T*>(address / 32 * 32);  // NOLINT(performance-no-int-to-ptr)
+  return static_cast<const T*>(PointerTo(address / 32 * 32));
 }
 
 // The fields are as docs/vector-operations.md describes them.
