@@ -1,5 +1,6 @@
 """Ascend C's vector calls, from a kernel's source to the server's arithmetic and findings."""
 import re
+import struct
 
 import pytest
 
@@ -60,3 +61,13 @@ def test_a_mistake_is_found_at_its_line_and_its_twin_is_clean(vnpu, mistakes, ca
 def test_the_950_allows_what_a2_does_not(vnpu, mistakes, case):
     result = vnpu.spawn(mistakes["950"], case, "wrong").finish()
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_each_kind_of_dump_shows_its_elements(vnpu, tmp_path):
+    result = vnpu.spawn(build(vnpu, "dumps", tmp_path), tmp_path / "saved.bin").finish()
+    assert (result.returncode, result.stderr) == (0, "")
+    assert re.findall(r"desc=(\d).*\n\[(.*)\]", result.stdout) == [
+        ("1", "100, 101, 102, 103"), ("2", "103, 104"), ("3", "105"), ("4", "106, 107"),
+        ("0", "114, 115")]
+    assert re.search(r"descId is 70000, timeStamp is \d+\.\nsaved: 0 1\n$", result.stdout)
+    assert (tmp_path / "saved.bin").read_bytes() == struct.pack("3h", 113, 114, 115)

@@ -1,5 +1,5 @@
 // The vendor's named constants. The manual lists few of them; the others have the values that their
-// uses in public kernels imply.
+// names and their uses in public kernels imply.
 #pragma once
 
 #include <cstdint>

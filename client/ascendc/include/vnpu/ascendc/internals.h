@@ -16,6 +16,15 @@ Operand InUb(const T* address, const Caller& caller) {
   return LocalOperand(Memory::UB, address, DataTypeOf<T>(), caller);
 }
 
+template <typename T>
+AscendC::LocalTensor<T> TensorAt(T* address, const Caller& caller) {
+  const Operand operand = InUb(address, caller);
+  AscendC::LocalTensor<T> tensor;
+  tensor.InitBuffer(operand.offset, 0);
+  tensor.address_.limit = operand.limit;
+  return tensor;
+}
+
 }  // namespace vnpu::ascendc
 
 namespace AscendC {
@@ -90,11 +99,32 @@ void DataCopyPadUB2GMImpl(T* to, const T* from, const DataCopyParams& shape, uin
 
 template <typename T>
 void DuplicateImpl(T* dst, PrimT<T> scalar, int32_t count, vnpu::ascendc::Line line = {}) {
-  using namespace vnpu::ascendc;
-  VectorCall(vnpu::VectorOp::kDuplicate, line)
-      .With(InUb(dst, {__func__, line}))
-      .Scalar(BitsOf(scalar))
-      .Count(count);
+  Duplicate(vnpu::ascendc::TensorAt(dst, {__func__, line}), scalar, count, line);
 }
+
+template <typename T, typename U>
+void CastImpl(T* dst, U* src, RoundMode mode, uint32_t count, vnpu::ascendc::Line line = {}) {
+  using vnpu::ascendc::TensorAt;
+  Cast(TensorAt(dst, {__func__, line}), TensorAt(src, {__func__, line}), mode, count, line);
+}
+
+#define VNPU_WITH_SCALAR(Name)                                                                     \
+  template <typename T>                                                                            \
+  void Name##Impl(T* dst, T* src, PrimT<T> scalar, int32_t count, vnpu::ascendc::Line line = {}) { \
+    using vnpu::ascendc::TensorAt;                                                                 \
+    Name(TensorAt(dst, {__func__, line}), TensorAt(src, {__func__, line}), scalar, count, line);   \
+  }
+VNPU_WITH_SCALAR(Adds)
+VNPU_WITH_SCALAR(Muls)
+#undef VNPU_WITH_SCALAR
+
+template <typename T>
+void MulImpl(T* dst, T* src0, T* src1, int32_t count, vnpu::ascendc::Line line = {}) {
+  using vnpu::ascendc::TensorAt;
+  const vnpu::ascendc::Caller caller = {__func__, line};
+  Mul(TensorAt(dst, caller), TensorAt(src0, caller), TensorAt(src1, caller), count, line);
+}
+
+inline void SetMaskNormImpl() { SetMaskNorm(); }
 
 }  // namespace AscendC

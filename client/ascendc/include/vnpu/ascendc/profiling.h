@@ -30,6 +30,14 @@ inline void PrintTimeStamp([[maybe_unused]] uint32_t label) {
 
 }  // namespace AscendC
 
+namespace vnpu::ascendc::built_in {
+
+VNPU_BUILT_IN void asc_prof_start() {}
+VNPU_BUILT_IN void asc_prof_stop() {}
+VNPU_BUILT_IN void asc_time_stamp(uint32_t label) { AscendC::PrintTimeStamp(label); }
+
+}  // namespace vnpu::ascendc::built_in
+
 #define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 #define TRACE_START(...) static_cast<void>(0)
 #define TRACE_STOP(...) static_cast<void>(0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <type_traits>
 
 #include "vnpu/ascendc/element.h"
@@ -42,6 +43,10 @@ Operand GlobalOperand(const volatile void* address, DataType type, Line line, in
 
 // Where a tensor's user tag is kept: with its buffer, so that it passes through a queue.
 AscendC::TTagType& UserTagOf(AscendC::TBufHandle buffer, Line line);
+
+void PrintElements(const Operand& start, uint32_t count, Line line);
+// Returns 0 if the file was written.
+int32_t WriteToFile(Operand start, uint32_t bytes, const std::string& path, Line line);
 
 }  // namespace vnpu::ascendc
 
@@ -127,6 +132,14 @@ class LocalTensor : public vnpu::ascendc::Shaped {
   }
   TTagType GetUserTag(Line line = {}) const {
     return vnpu::ascendc::UserTagOf(address_.bufferHandle, line);
+  }
+
+  void Print(Line line = {}) const { Print(GetSize(), line); }
+  void Print(uint32_t elements, Line line = {}) const {
+    vnpu::ascendc::PrintElements(operand(), elements, line);
+  }
+  int32_t ToFile(const std::string& path, Line line = {}) const {
+    return vnpu::ascendc::WriteToFile(operand(), GetLength(), path, line);
   }
 
   // For vnpu's own headers.

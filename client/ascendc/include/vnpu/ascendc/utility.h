@@ -92,6 +92,11 @@ To ScalarCast(From value) {
   return Cast<From, To, kMode>(value);
 }
 constexpr float ToFloat(bfloat16_t value) { return value; }
+// Or a half would be rounded to a bfloat16_t first.
+template <typename T, std::enable_if_t<std::is_same_v<T, half>, int> = 0>
+constexpr float ToFloat(T value) {
+  return value;
+}
 constexpr bfloat16_t ToBfloat16(float value) { return value; }
 
 }  // namespace AscendC

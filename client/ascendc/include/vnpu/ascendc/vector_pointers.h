@@ -9,14 +9,21 @@
 #include "vnpu/ascendc/vector_move.h"
 #include "vnpu/ascendc/vector_reduce.h"
 
+namespace vnpu::ascendc {
+
+// The innermost line of the user's source on this core's stack.
+Line CallersLine();
+
+}  // namespace vnpu::ascendc
+
 namespace AscendC {
 
 // Only a pointer's type can tell what `Void` is, so a plain call never chooses this overload.
-#define VNPU_ADDRESSABLE(Name)                               \
-  template <typename T, typename Void, typename... Rest,     \
-            std::enable_if_t<std::is_void_v<Void>, int> = 0> \
-  Void Name(const LocalTensor<T>& dst, Rest... rest) {       \
-    AscendC::Name(dst, rest...);                             \
+#define VNPU_ADDRESSABLE(Name)                                 \
+  template <typename T, typename Void, typename... Rest,       \
+            std::enable_if_t<std::is_void_v<Void>, int> = 0>   \
+  Void Name(const LocalTensor<T>& dst, Rest... rest) {         \
+    AscendC::Name(dst, rest..., vnpu::ascendc::CallersLine()); \
   }
 
 VNPU_ADDRESSABLE(Abs)
@@ -55,7 +62,6 @@ VNPU_ADDRESSABLE(Sqrt)
 VNPU_ADDRESSABLE(Sub)
 VNPU_ADDRESSABLE(WholeReduceMax)
 VNPU_ADDRESSABLE(WholeReduceMin)
-VNPU_ADDRESSABLE(WholeReduceSum)
 #undef VNPU_ADDRESSABLE
 
 }  // namespace AscendC
