@@ -8,6 +8,7 @@
 #include "client/ascendc/kernel/buffers.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
+#include "vnpu/ascendc/cube/layout_copy.h"
 #include "vnpu/ascendc/pipe.h"
 #include "vnpu/detail/vector_op.h"
 
@@ -88,6 +89,8 @@ void PostCopy(const Operand& to, const Operand& from, int64_t bytes, Line line) 
 
 void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& shape,
               Line line) {
+  if (to.memory == Memory::BT || to.memory == Memory::FB)
+    return PostTableCopy(to, from, shape, line);
   Instruction copy = CopyOf(to, from, shape.blockCount, shape.blockLen * kBlockBytes, line);
   copy.operands[0].stride = copy.count + shape.dstStride * kBlockBytes;
   copy.operands[1].stride = copy.count + shape.srcStride * kBlockBytes;

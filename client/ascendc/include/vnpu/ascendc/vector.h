@@ -10,3 +10,5 @@
 #include "vnpu/ascendc/vector_pointers.h"
 #include "vnpu/ascendc/vector_reduce.h"
 #include "vnpu/ascendc/vector_select.h"
+#include "vnpu/ascendc/vector_sort.h"
+#include "vnpu/ascendc/vector_trans_data.h"

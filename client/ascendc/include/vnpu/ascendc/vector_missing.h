@@ -5,8 +5,6 @@
 #include <cstdint>
 
 #include "vnpu/ascendc/tensor.h"
-#include "vnpu/ascendc/vector_sort.h"
-#include "vnpu/ascendc/vector_trans_data.h"
 
 namespace vnpu::ascendc {
 
