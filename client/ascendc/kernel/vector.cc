@@ -35,11 +35,8 @@ void Transpose(const Operand& dst, const Operand& src, const AscendC::TransposeP
     case TransposeType::TRANSPOSE_TYPE_NONE:
       return;  // Documented to do nothing.
     case TransposeType::TRANSPOSE_ND2ND_B16:
-      if (SizeOf(dst.type) != 2) {
-        Fault(FindingKind::kIllegalInstruction,
-              "Transpose: a 16 by 16 matrix must have a 16-bit type", line);
-      }
-      shape(1, 16, 16);
+      transpose.op = static_cast<uint8_t>(VectorOp::kTranspose16x16);
+      transpose.count = int64_t{16} * 16;
       break;
     case TransposeType::TRANSPOSE_NCHW2NHWC:
       shape(params.nSize, params.cSize, plane);
