@@ -38,10 +38,10 @@ class Float16 {
   constexpr float ToFloat() const { return *this; }
 
   constexpr Float16 operator-() const { return -ToFloat(); }
-  constexpr Float16& operator+=(float other) { return *this = ToFloat() + other; }
-  constexpr Float16& operator-=(float other) { return *this = ToFloat() - other; }
-  constexpr Float16& operator*=(float other) { return *this = ToFloat() * other; }
-  constexpr Float16& operator/=(float other) { return *this = ToFloat() / other; }
+  constexpr Float16& operator+=(float other) { return Become(ToFloat() + other); }
+  constexpr Float16& operator-=(float other) { return Become(ToFloat() - other); }
+  constexpr Float16& operator*=(float other) { return Become(ToFloat() * other); }
+  constexpr Float16& operator/=(float other) { return Become(ToFloat() / other); }
   constexpr Float16& operator++() { return *this += 1; }
   constexpr Float16& operator--() { return *this -= 1; }
 
@@ -66,6 +66,11 @@ class Float16 {
   static constexpr uint32_t kSign = 0x8000;
   static constexpr uint32_t kInfinity = 0x7fffU >> kFractionBits << kFractionBits;
   static constexpr int kBias = (1 << (14 - kFractionBits)) - 1;
+
+  constexpr Float16& Become(float value) {
+    bits_ = Encode(value);
+    return *this;
+  }
 
   static constexpr uint16_t Encode(double value) {
     constexpr uint64_t kOne = uint64_t{1} << 52;
