@@ -178,7 +178,7 @@ void VectorCall::Send() {
   switch (op()) {
     case kCastDequant:
     case kAddDeqRelu:
-      if (operands[1].type == DataType::kInt16) NotImplemented("CastDequant from int16_t", line_);
+    case kRequantise:
       instruction_.scalar = CurrentVectorState().deq_scale;
       break;
     case kReduceSum:

@@ -18,8 +18,9 @@ Operand OperandOf(const Strided& operand, const Caller& caller) {
 
 // An instruction with two strided sources has only 8 bits for each stride.
 int64_t MostStride(const VectorWork& work) {
-  const bool gathers = work.op == VectorOp::kGather || work.op == VectorOp::kGatherb;
-  return work.operands[2].present && !gathers ? UINT8_MAX : UINT16_MAX;
+  using enum VectorOp;
+  const bool takes_table = work.op == kGather || work.op == kGatherb || work.op == kRequantise;
+  return work.operands[2].present && !takes_table ? UINT8_MAX : UINT16_MAX;
 }
 
 VectorCall CallOf(const VectorWork& work, const Caller& caller) {

@@ -3,6 +3,7 @@
 
 #include "vnpu/ascendc/vector_arithmetic.h"
 #include "vnpu/ascendc/vector_cast.h"
+#include "vnpu/ascendc/vector_dequant.h"
 #include "vnpu/ascendc/vector_mask.h"
 #include "vnpu/ascendc/vector_missing.h"
 #include "vnpu/ascendc/vector_move.h"

@@ -9,7 +9,7 @@ namespace vnpu::ascendc {
 struct VectorState {
   uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
   bool counter_mode = false;    // mask[0] is then a number of elements.
-  uint16_t deq_scale = 0x3c00;  // A half: 1.
+  uint64_t deq_scale = 0x3c00;  // At first a half: 1.
 };
 
 VectorState& CurrentVectorState();

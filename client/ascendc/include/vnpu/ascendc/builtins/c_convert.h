@@ -52,6 +52,25 @@ VNPU_CONVERT_ROUNDED(int642float, float, int64_t)
 VNPU_C_BINARY(asc_mul_cast_half2int8, int8_t, half, VectorOp::kMulCast)
 VNPU_C_BINARY(asc_mul_cast_half2uint8, uint8_t, half, VectorOp::kMulCast)
 
-VNPU_BUILT_IN void asc_set_deq_scale(half scale) { set_deqscale(scale); }
+#define VNPU_REQUANTISE(name, by_table, high_half)                                               \
+  VNPU_DEFINE_WITH_SYNC(name, (T * dst, const int16_t* src, int64_t count),                      \
+                        PostCount(Requantisation(dst, src, by_table, high_half), count, caller)) \
+  VNPU_REQUANTISE_REPEATS(name, by_table, high_half)
+VNPU_REQUANTISE(asc_deq_int162b8_l, false, false)
+VNPU_REQUANTISE(asc_deq_int162b8_h, false, true)
+VNPU_REQUANTISE(asc_vdeq_int162b8_l, true, false)
+VNPU_REQUANTISE(asc_vdeq_int162b8_h, true, true)
+#undef VNPU_REQUANTISE
+
+inline constexpr int ASC_VDEQ_SIZE = AscendC::VDEQ_TENSOR_SIZE;
+
+VNPU_BUILT_IN void asc_set_deq_scale(half scale) { AscendC::SetDeqScale(scale); }
+VNPU_BUILT_IN void asc_set_deq_scale(float scale, int16_t offset, bool is_signed) {
+  AscendC::SetDeqScale(scale, offset, is_signed);
+}
+VNPU_DEFINE(asc_set_deq_scale,
+            (uint64_t* table, const float* scales, const int16_t* offsets, const bool* signs),
+            SetScaleTable(OperandAt<uint64_t>(Memory::UB, table, caller), {scales, offsets, signs},
+                          line))
 
 }  // namespace vnpu::ascendc::built_in

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "vnpu/ascendc/builtins/vector_forms.h"
+#include "vnpu/ascendc/vector_dequant.h"
 
 namespace vnpu::ascendc {
 
@@ -15,7 +16,23 @@ const T* Convertible(const T* elements) {
   return elements;
 }
 
+// From int16_t into one half of each block of `dst`, by the DEQSCALE register or by its table.
+inline VectorWork Requantisation(const Strided& dst, const Strided& src, bool by_table,
+                                 bool high_half) {
+  const auto* table = static_cast<const uint64_t*>(PointerTo(ScaleTable().offset));
+  return {VectorOp::kRequantise, {dst, src, by_table ? Strided(table) : Strided()}, high_half};
+}
+
 }  // namespace vnpu::ascendc
+
+// The C API shares this form.
+#define VNPU_REQUANTISE_REPEATS(name, by_table, high_half)                                        \
+  VNPU_DEFINE(name,                                                                               \
+              (T * dst, const int16_t* src, int64_t repeat, int64_t dst_block, int64_t src_block, \
+               int64_t dst_repeat, int64_t src_repeat),                                           \
+              PostRepeats(Requantisation({dst, dst_block, dst_repeat},                            \
+                                         {src, src_block, src_repeat}, by_table, high_half),      \
+                          repeat, caller))
 
 namespace vnpu::ascendc::built_in {
 
@@ -68,6 +85,11 @@ VNPU_CONVERT_ROUNDED(s322f32, float, int32_t)
 VNPU_CONVERT_ROUNDED(s642f32, float, int64_t)
 #undef VNPU_CONVERT_ROUNDED
 #undef VNPU_CONVERT
+
+VNPU_REQUANTISE_REPEATS(vconv_deqs162b8l, false, false)
+VNPU_REQUANTISE_REPEATS(vconv_deqs162b8h, false, true)
+VNPU_REQUANTISE_REPEATS(vconv_vdeqs162b8l, true, false)
+VNPU_REQUANTISE_REPEATS(vconv_vdeqs162b8h, true, true)
 
 #define VNPU_RELU_CONVERT(name, Dst, Src, op)                                                 \
   VNPU_DEFINE(name,                                                                           \

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "vnpu/ascendc/builtins/cube_forms.h"
+#include "vnpu/ascendc/cube/legacy.h"
 
 namespace vnpu::ascendc {
 // Kernels do not get the plain name `dec`, which would clash with std::dec in their hosts.
@@ -120,9 +121,6 @@ VNPU_COPY_RESULTS(VNPU_DEFINE, copy_matrix_cc_to_cbuf, L1, VNPU_SID)
 
 VNPU_BUILT_IN void set_fpc(uint64_t bits, Line line = {}) { SetFixpipeRegister(bits, line); }
 VNPU_BUILT_IN void set_quant_pre(uint64_t scale) { AscendC::SetFixpipePreQuantFlag(scale); }
-// From the lowest bits up, 16 each: the number of matrices, their stride in L0C, and that in GM.
-VNPU_BUILT_IN void set_nd_para(uint64_t bits) {
-  AscendC::SetFixpipeNz2ndFlag(bits & 0xffff, bits >> 16 & 0xffff, bits >> 32 & 0xffff);
-}
+VNPU_BUILT_IN void set_nd_para(uint64_t bits) { AscendC::SetNdParaImpl(bits); }
 
 }  // namespace vnpu::ascendc::built_in

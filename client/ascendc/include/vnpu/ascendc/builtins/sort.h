@@ -30,6 +30,22 @@ void PostScatteredTranspose(int64_t dst, int64_t src, DataType type,
 
 }  // namespace vnpu::ascendc
 
+namespace AscendC {
+
+// An undocumented name of TransDataTo5HD, for lists of pointers.
+template <typename T>
+void TransDataTo5HDImpl(T* const* to, T* const* from, const TransDataTo5HDParams& how,
+                        vnpu::ascendc::Line line = {}) {
+  uint64_t lists[2][NCHW_CONV_ADDR_LIST_SIZE];
+  for (int i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i) {
+    lists[0][i] = reinterpret_cast<uintptr_t>(to[i]);
+    lists[1][i] = reinterpret_cast<uintptr_t>(from[i]);
+  }
+  TransDataTo5HD<T>(lists[0], lists[1], how, line);
+}
+
+}  // namespace AscendC
+
 // The forms that the C API shares. DEFINE is VNPU_DEFINE or a macro like it.
 
 #define VNPU_SORT(DEFINE, name)                                                                   \

@@ -14,11 +14,11 @@ VNPU_BUILT_IN void set_mask_count() { CurrentVectorState().counter_mode = true; 
 VNPU_BUILT_IN void set_mask_norm() { CurrentVectorState().counter_mode = false; }
 VNPU_BUILT_IN void set_vector_mask(uint64_t high, uint64_t low) { SetMaskRegister(high, low); }
 
-// Takes a half, or its bits in an integer.
+// Takes a half, or the register's bits in an integer.
 template <typename T>
 void set_deqscale(T scale) {
   if constexpr (std::is_integral_v<T>) {
-    CurrentVectorState().deq_scale = static_cast<uint16_t>(scale);
+    CurrentVectorState().deq_scale = static_cast<uint64_t>(scale);
   } else {
     CurrentVectorState().deq_scale = BitsOf<half>(scale);
   }
