@@ -38,7 +38,8 @@ constexpr std::string_view kVendorLibraries[] = {VNPU_VENDOR_LIBRARIES};
 constexpr std::string_view kMootPrefixes[] = {"--cce-", "--sanitizer", "--run-mode=", "-Xhost-",
                                               "-Xaicore-"};
 
-constexpr std::pair<std::string_view, Goal> kGoals[] = {
+using GoalOption = std::pair<const char*, Goal>;
+constexpr GoalOption kGoals[] = {
     {"-E", Goal::kPreprocess},  {"-M", Goal::kPreprocess},
     {"-MM", Goal::kPreprocess}, {"-fsyntax-only", Goal::kCheckSyntax},
     {"-S", Goal::kAssembly},    {"-c", Goal::kObject},
@@ -122,6 +123,12 @@ class Reader {
       result_.chip = &ChipFor("--npu-arch", *architecture);
     } else if (const auto core = ValueOf(word, "--cce-aicore-arch", "=")) {
       result_.chip = &ChipFor("--cce-aicore-arch", *core);
+      if (core->ends_with("-vec")) result_.only_core = CoreKind::kAiv;
+      if (core->ends_with("-cube")) result_.only_core = CoreKind::kAic;
+    } else if (const auto header = ValueOf(word, "--tiling-header", "=")) {
+      result_.tiling_headers.push_back(*header);
+    } else if (const auto folder = ValueOf(word, "--launch-headers", "=")) {
+      result_.launch_headers = *folder;
     } else if (const auto model = ValueOf(word, "--npu-soc", "=")) {
       model_ = &ChipFor("--npu-soc", *model);
     } else if (const auto compiler = ValueOf(word, "--compiler", "=")) {
@@ -145,7 +152,7 @@ class Reader {
   }
 
   bool ReadGoal(std::string_view word) {
-    const auto* found = std::ranges::find(kGoals, word, &std::pair<std::string_view, Goal>::first);
+    const auto* found = std::ranges::find(kGoals, word, &GoalOption::first);
     if (found == std::end(kGoals)) return false;
     result_.goal = std::min(result_.goal, found->second);
     if (word.starts_with("-M")) Add(Role::kDependencies, {std::string(word)});
@@ -191,6 +198,28 @@ class Reader {
 };
 
 }  // namespace
+
+const char* OptionFor(Goal goal) {
+  return std::ranges::find(kGoals, goal, &GoalOption::second)->first;
+}
+
+std::vector<std::string> Invocation::Macros() const {
+  std::vector<std::string> names;
+  for (const auto& [role, words] : arguments) {
+    if (!words[0].starts_with("-D")) continue;
+    const std::string definition = words.size() > 1 ? words[1] : words[0].substr(2);
+    names.push_back(definition.substr(0, definition.find('=')));
+  }
+  return names;
+}
+
+bool Invocation::Defines(std::string_view macro) const { return Contains(Macros(), macro); }
+
+size_t Invocation::Count(std::initializer_list<Role> roles) const {
+  return std::ranges::count_if(arguments, [&](const Argument& argument) {
+    return std::ranges::find(roles, argument.role) != roles.end();
+  });
+}
 
 Command Invocation::WordsOf(std::initializer_list<Role> roles) const {
   Command words;

@@ -23,6 +23,9 @@ enum class Role : uint8_t {
   kOtherInput,    // An object, a library, or a source in another language.
 };
 
+// The option that stops the compiler at `goal`, which is at most kObject.
+const char* OptionFor(Goal goal);
+
 struct Argument {
   Role role;
   Command words;  // An input's path is the last.
@@ -33,12 +36,20 @@ struct Invocation {
   // Whether an argument of any role starts with `prefix`.
   bool Has(std::string_view prefix) const;
 
+  // The names of the macros that -D defines.
+  std::vector<std::string> Macros() const;
+  bool Defines(std::string_view macro) const;
+  size_t Count(std::initializer_list<Role> roles) const;
+
   std::vector<Argument> arguments;
   Goal goal = Goal::kLink;
-  std::string output;          // Empty for the compiler's default.
-  std::string compiler;        // Likewise.
-  const Chip* chip = nullptr;  // Null unless one was named.
+  std::string output;                 // Empty for the compiler's default.
+  std::string compiler;               // Likewise.
+  const Chip* chip = nullptr;         // Null unless one was named.
+  std::optional<CoreKind> only_core;  // As by --cce-aicore-arch=dav-c220-vec.
   std::optional<bool> autosync;
+  std::vector<std::string> tiling_headers;
+  std::string launch_headers;  // The folder to write them in, or empty.
   bool help = false;
 };
 

@@ -30,6 +30,8 @@ Takes the arguments of g++, clang and the vendor's compiler. Its own options:
   --npu-arch=ARCH         dav-2201 (the default), dav-3510 and so on, or a chip such as a3
   --cce-auto-sync=on|off  Whether the compiler's own synchronisation is assumed (default: on)
   --compiler=PATH         The clang++ or g++ to use (default: clang++-19 if installed)
+  --tiling-header=FILE    A host file with the kernel's BEGIN_TILING_DATA_DEF (default: in op_host/)
+  --launch-headers=DIR    Write aclrtlaunch_KERNEL.h there for each kernel, for other compilers
 
 The program takes the VNPU_* variables that 'vnpu run --help' lists.
 
@@ -43,20 +45,15 @@ Command OutputOption(const Invocation& invocation) {
 // For what needs no rewriting.
 void RunCompilerOn(const Command& inputs, const Invocation& invocation,
                    const Toolchain& toolchain) {
-  constexpr const char* kOptionOfGoal[] = {"-E", "-fsyntax-only", "-S", "-c"};
   Command command = toolchain.Start() + toolchain.PreprocessorOptions() +
                     invocation.WordsOf({Role::kDependencies}) + inputs + OutputOption(invocation);
-  if (invocation.goal <= Goal::kObject) {
-    command.emplace_back(kOptionOfGoal[static_cast<int>(invocation.goal)]);
-  }
+  if (invocation.goal <= Goal::kObject) command.emplace_back(OptionFor(invocation.goal));
   Run(command);
 }
 
 void CompileEach(const Invocation& invocation, const Toolchain& toolchain) {
-  const auto inputs = std::ranges::count_if(invocation.arguments, [](const Argument& argument) {
-    return argument.role == Role::kSource;
-  });
-  if (inputs > 1 && !invocation.output.empty() && invocation.goal != Goal::kCheckSyntax) {
+  if (invocation.Count({Role::kSource}) > 1 && !invocation.output.empty() &&
+      invocation.goal != Goal::kCheckSyntax) {
     throw InvalidArgument("-o names one file, but -c and -S make one for each source");
   }
   for (const Argument& argument : invocation.arguments) {

@@ -4,23 +4,28 @@
 #include <string>
 #include <string_view>
 
+#include "client/cc/entries.h"
+#include "client/cc/outline.h"
+
 namespace vnpu::cc {
 
+// The alias that REGISTER_TILING_DEFAULT declares, and GET_TILING_DATA uses.
+constexpr std::string_view kTilingType = "TypeGivenToREGISTER_TILING_DEFAULT";
+
 struct RewriteOptions {
-  // The source tests macros such as __DAV_C220_VEC__, so it is not fit for cube cores.
-  bool vector_build = false;
+  FileFilter is_users;
+  // What g_coreType is in the user's files: AIC, AIV or MIX. Empty leaves it to run time.
+  std::string core_type;
+  EntryOptions entries;
 };
 
 // Every token that is kept stays on its line. The rewriter
-// - makes `kernel<<<...>>>(...)` a call of vnpu::ascendc::Launcher;
-// - starts each __global__ function with the answer to a probe, and registers it by name;
-// - makes ACLRT_LAUNCH_KERNEL need a symbol that the kernel's source defines;
+// - places local arrays, rewrites launches and gives kernels their entries: see those headers;
+// - removes __global__, __aicore__, __vector__, __cube__, __mix__(...) and [aicore];
 // - gives the type of REGISTER_TILING_DEFAULT to a GET_TILING_DATA outside its scope;
-// - removes __global__, __vector__, __cube__, __mix__(...) and [aicore];
-// - places arrays in local memories, as local_arrays.h says;
-// - drops `constexpr` from an `if` on the core type or tiling key, which are known only when run.
+// - drops `constexpr` from an `if` on a core type or tiling key that is known only when run.
 //
-// Throws InvalidArgument, as "FILE:LINE: cause", for a launch that it cannot read.
+// Throws InvalidArgument, as "FILE:LINE: cause", for a launch or attribute that it cannot read.
 std::string Rewrite(std::string_view source, const RewriteOptions& options = {});
 
 }  // namespace vnpu::cc

@@ -3,104 +3,192 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <deque>
+#include <functional>
+#include <memory>
 #include <string>
-#include <string_view>
+#include <utility>
+#include <vector>
 
+#include "client/cc/core_tests.h"
+#include "client/cc/kernels.h"
+#include "client/cc/preprocessor.h"
 #include "client/cc/rewriter.h"
-#include "client/cc/tokens.h"
+#include "client/cc/symbols.h"
+#include "client/cc/tiling_keys.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
-#include "vnpu/error.h"
 
 namespace vnpu::cc {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The macros are gone by now, so the user's own files are searched.
-bool TestsCoreMacros(std::string_view preprocessed) {
-  std::set<std::string> files;
-  for (const LineMarker& marker : LineMarkersIn(preprocessed)) {
-    if (!marker.system_header) files.insert(marker.file);
-  }
-  return std::ranges::any_of(files, [](const std::string& file) {
-    const std::string text = ReadIfRegular(file);
-    for (size_t at = 0; (at = text.find("__DAV_", at)) != std::string::npos; ++at) {
-      const size_t end = text.find("__", at + 2);
-      const std::string_view name = std::string_view(text).substr(at, end - at);
-      if (name.ends_with("_VEC") || name.ends_with("_CUBE")) return true;
+// One variant of the source, between the preprocessor and the rewriter.
+struct Unit {
+  Unit(std::string preprocessed, const RewriteOptions& options)
+      : text(std::move(preprocessed)), outline(text, options.is_users), options(options) {}
+  Unit(const Unit&) = delete;
+  Unit& operator=(const Unit&) = delete;
+  ~Unit() = default;
+
+  std::string text;
+  Outline outline;
+  RewriteOptions options;
+};
+
+class SourceCompiler {
+ public:
+  SourceCompiler(const Invocation& invocation, const Toolchain& toolchain, const fs::path& source)
+      : invocation_(invocation),
+        toolchain_(toolchain),
+        stem_(source.stem()),
+        preprocessor_(invocation, toolchain, source) {}
+
+  void Run(const fs::path& output) {
+    Plan();
+    preprocessor_.WriteDependencies();
+    const std::set<std::string> names = ShareOutKernels();
+    if (!invocation_.launch_headers.empty()) {
+      for (const std::string& name : names) WriteLaunchHeader(invocation_.launch_headers, name);
     }
+    if (units_.size() > 1 && invocation_.goal == Goal::kAssembly) {
+      throw InvalidArgument("-S cannot show a source that is compiled for several cores or keys");
+    }
+    // Nothing can clash with the inline functions of a program's only source.
+    const bool alone = invocation_.goal == Goal::kLink &&
+                       invocation_.Count({Role::kSource, Role::kOtherInput}) == 1;
+    const bool merges = invocation_.goal >= Goal::kObject && output != "/dev/null" &&
+                        (units_.size() > 1 || (has_kernels_ && !alone));
+    std::vector<fs::path> objects;
+    for (const Unit& unit : units_) {
+      objects.push_back(merges ? folder_.path() / fmt::format("{}.o", objects.size()) : output);
+      Compile(unit, objects.back());
+    }
+    if (merges) MergeVariants(objects, output);
+  }
+
+ private:
+  bool Defines(std::string_view macro) const { return invocation_.Defines(macro); }
+
+  Unit& Preprocess(const Variant& variant) {
+    RewriteOptions options{.is_users = std::bind_front(&Toolchain::IsUsersFile, &toolchain_),
+                           .entries = {.variant = variant, .autosync = invocation_.autosync}};
+    if (Defines("HAVE_WORKSPACE"))
+      options.entries.workspace_from_end = Defines("HAVE_TILING") ? 2 : 1;
+    return units_.emplace_back(preprocessor_.Run(variant), options);
+  }
+
+  void Plan() {
+    if (preprocessor_.SupplyHostTiling(Preprocess({}).outline)) {
+      units_.clear();
+      Preprocess({});
+    }
+    PlanCores(units_.front());
+    if (Defines("TILING_KEY_VAR")) return;
+    for (const uint64_t key : TilingKeysToCompile(units_.front().outline)) {
+      PlanCores(Preprocess({.tiling_key = key}));
+    }
+  }
+
+  // Settles which cores `unit` is for, and adds a variant for cube cores if it needs one.
+  void PlanCores(Unit& unit) {
+    EntryOptions& entries = unit.options.entries;
+    const bool needs_constant = NeedsCoreWhenCompiled(unit.outline);
+    const std::vector<Kernel> kernels = KernelsIn(unit.outline);
+    if (invocation_.chip != nullptr && !invocation_.chip->split()) {
+      if (needs_constant) unit.options.core_type = "MIX";
+    } else if (invocation_.only_core == CoreKind::kAic) {
+      unit.options.core_type = "AIC";
+      for (const Kernel& kernel : kernels) entries.inferred[kernel.signature] = "1, 0";
+    } else if (invocation_.only_core || needs_constant) {
+      unit.options.core_type = "AIV";
+      entries.refuses_cube_cores = invocation_.only_core || !AddCubeVariant(unit);
+    } else {
+      entries.inferred = InferCores(unit.outline, unit.outline);
+    }
+  }
+
+  // Returns false if no code of the source can run on a cube core.
+  bool AddCubeVariant(Unit& vector) {
+    Unit& cube =
+        Preprocess({.cube = true, .tiling_key = vector.options.entries.variant.tiling_key});
+    cube.options.core_type = "AIC";
+    const InferredCores inferred = InferCores(vector.outline, cube.outline);
+    vector.options.entries.inferred = cube.options.entries.inferred = inferred;
+
+    // SetKernelMode, in the CPU route, may give any cores to a kernel that states none.
+    const bool mode_may_be_set = Defines("ASCENDC_CPU_DEBUG") || Defines("__CCE_KT_TEST__") ||
+                                 !vector.outline.Uses("SetKernelMode").empty();
+    const bool has_selections = !vector.outline.Uses("vnpu_tiling_selections").empty();
+    const auto may_run_on_cube = [&](const Kernel& kernel) {
+      if (has_selections) return true;
+      if (kernel.StatesCores()) return !kernel.only_vector_cores;
+      return mode_may_be_set || inferred.contains(kernel.signature);
+    };
+    const std::vector<Kernel> kernels = KernelsIn(cube.outline);
+    // A source without kernels serves those of other sources.
+    const bool is_library = kernels.empty() && KernelsIn(vector.outline).empty() &&
+                            !cube.outline.Uses("__aicore__").empty();
+    if (is_library || std::ranges::any_of(kernels, may_run_on_cube)) return true;
+    units_.pop_back();
     return false;
-  });
-}
-
-// The vendor's build generates aclrtlaunch_KERNEL.h for each kernel. Ours are all alike.
-Command LaunchHeaderOptions(const Toolchain& toolchain, const fs::path& source,
-                            const fs::path& folder) {
-  const fs::path header = toolchain.headers() / "vnpu/ascendc/launch_by_name.h";
-  const std::string text = ReadIfRegular(source);
-  Command options;
-  for (size_t at = 0; (at = text.find("aclrtlaunch_", at)) != std::string::npos; ++at) {
-    const std::string name = text.substr(at, text.find_first_of("\">/\n", at) - at);
-    if (!name.ends_with(".h") || fs::exists(folder / name)) continue;
-    fs::create_symlink(header, folder / name);
-    options = {"-include", header, "-idirafter", folder};
   }
-  return options;
-}
 
-// The compiler would name the file and the rule after the preprocessor's output.
-Command DependencyOptions(const Invocation& invocation, const fs::path& source) {
-  Command options = invocation.WordsOf({Role::kDependencies});
-  if (!invocation.Has("-MD") && !invocation.Has("-MMD")) return options;
-  fs::path target = invocation.output;
-  if (target.empty()) target = source.filename().replace_extension(".o");
-  if (!invocation.Has("-MT") && !invocation.Has("-MQ")) options += {"-MQ", target};
-  if (!invocation.Has("-MF")) options += {"-MF", target.replace_extension(".d")};
-  return options;
-}
-
-// What is in `folder` will be gone before make looks for it.
-void ForgetTemporaryDependencies(const Command& options, const std::string& folder) {
-  const auto option = std::find_if(options.rbegin(), options.rend(),
-                                   [](const std::string& word) { return word.starts_with("-MF"); });
-  if (option == options.rend()) return;
-  const std::string file = *option == "-MF" ? *option.base() : option->substr(3);
-  std::string rules = ReadIfRegular(file);
-  if (rules.find(folder) == std::string::npos) return;
-  for (size_t at = 0; (at = rules.find(folder, at)) != std::string::npos;) {
-    rules.erase(at, rules.find_first_of(" \n", at + folder.size()) - at);
+  // Each kernel is registered by the first variant that has it. Returns the names to launch by.
+  std::set<std::string> ShareOutKernels() {
+    size_t source_id = 0;
+    for (const Unit& unit : units_)
+      source_id = (source_id * 31) + std::hash<std::string>()(unit.text);
+    std::set<std::string> signatures;
+    std::set<std::string> names;
+    for (Unit& unit : units_) {
+      if (units_.size() > 1) unit.options.entries.source_id = source_id | 1U;
+      unit.options.entries.known_kernels = signatures;
+      for (const Kernel& kernel : KernelsIn(unit.outline)) {
+        signatures.insert(kernel.signature);
+        if (HasPlainName(kernel)) names.emplace(unit.outline.tokens()[kernel.declaration->name]);
+      }
+    }
+    has_kernels_ = !signatures.empty();
+    return names;
   }
-  WriteFile(file, rules);
-}
 
-const char* OptionFor(Goal goal) {
-  if (goal == Goal::kCheckSyntax) return "-fsyntax-only";
-  return goal == Goal::kAssembly ? "-S" : "-c";
-}
+  void Compile(const Unit& unit, const fs::path& output) const {
+    std::string code = Rewrite(unit.text, unit.options);
+    // The instrumentation can then tell a null __gm__ pointer from the first byte of UB.
+    const auto unused = [&](std::string_view word) { return unit.outline.Uses(word).empty(); };
+    if (unused("__ubuf__") && unused("__local_mem__") && unused("GetPhyAddr")) {
+      code += "\n__attribute__((used)) static const char vnpu_no_local_pointers = 0;\n";
+    }
+    const fs::path file = folder_.path() / (stem_ + ".ii");
+    WriteFile(file, code);
+    const Goal goal = std::min(invocation_.goal, Goal::kObject);
+    // What one variant leaves unused, another may use.
+    const Command quiet = units_.size() > 1 ? Command{"-Wno-unused"} : Command{};
+    cc::Run(toolchain_.Start() + Command{OptionFor(goal), file, "-o", output} + quiet +
+            toolchain_.CodeOptions());
+  }
+
+  const Invocation& invocation_;
+  const Toolchain& toolchain_;
+  std::string stem_;
+  Preprocessor preprocessor_;
+  TemporaryDirectory folder_;
+  std::deque<Unit> units_;  // A deque, since an outline points into its unit's text.
+  bool has_kernels_ = false;
+};
 
 }  // namespace
 
 void CompileSource(const Invocation& invocation, const Toolchain& toolchain, const fs::path& source,
                    const fs::path& output) {
-  const TemporaryDirectory folder;
-  const fs::path text = folder.path() / source.filename().replace_extension(".ii");
-  const Command dependencies = DependencyOptions(invocation, source);
-  Run(toolchain.Start() + toolchain.PreprocessorOptions() + dependencies +
-      LaunchHeaderOptions(toolchain, source, folder.path()) +
-      Command{"-E", "-xc++", source, "-o", text});
-  ForgetTemporaryDependencies(dependencies, folder.path());
-
-  const std::string preprocessed = ReadFile(text);
   try {
-    WriteFile(text, Rewrite(preprocessed, {.vector_build = TestsCoreMacros(preprocessed)}));
-  } catch (const InvalidArgument& error) {
+    SourceCompiler(invocation, toolchain, source).Run(output);
+  } catch (const SyntaxError& error) {
     fmt::print(stderr, "{}\n", Printable(error.what()));
     throw StepFailed();
   }
-  Run(toolchain.Start() + Command{OptionFor(invocation.goal), text, "-o", output} +
-      toolchain.CodeOptions());
 }
 
 }  // namespace vnpu::cc

@@ -118,6 +118,32 @@ bool Tokens::IsWord(size_t index) const {
   return !text.empty() && !IsDigit(text[0]) && std::ranges::all_of(text, IsWordPart);
 }
 
+bool Tokens::IsOneOf(size_t index, std::initializer_list<std::string_view> choices) const {
+  return std::ranges::find(choices, (*this)[index]) != choices.end();
+}
+
+size_t Tokens::Find(std::string_view token, size_t first, size_t end) const {
+  for (size_t i = first; i < std::min(end, size()); ++i) {
+    if (tokens_[i].text == token) return i;
+  }
+  return kNone;
+}
+
+size_t Tokens::Skip(size_t index) const {
+  const size_t partner = PartnerOf(index);
+  return partner != kNone && partner > index ? partner : index;
+}
+
+size_t Tokens::SkipWithAngles(size_t index) const {
+  if ((*this)[index] != "<") return Skip(index);
+  int depth = 0;
+  for (size_t i = index; i < size() && !IsOneOf(i, {";", ")", "]", "}"}); i = Skip(i) + 1) {
+    if (tokens_[i].text == "<") ++depth;
+    if (tokens_[i].text == ">" && --depth == 0) return i;
+  }
+  return index;
+}
+
 std::string Tokens::Join(size_t first, size_t last) const {
   std::string text;
   for (size_t i = first; i <= last; ++i) {
@@ -132,9 +158,13 @@ std::string Tokens::Join(size_t first, size_t last) const {
 std::string Tokens::PlaceOf(size_t index) const {
   const std::string_view before = source_.substr(0, OffsetOf(index));
   const std::vector<LineMarker> markers = LineMarkersIn(before);
-  const LineMarker last = markers.empty() ? LineMarker{0, 1, "<input>", false} : markers.back();
+  const LineMarker last = markers.empty() ? LineMarker{0, 1, "<input>"} : markers.back();
   return fmt::format("{}:{}", Printable(last.file),
                      last.line + std::ranges::count(before.substr(last.offset), '\n'));
+}
+
+void Tokens::Refuse(size_t index, std::string_view cause) const {
+  throw SyntaxError(fmt::format("{}: {}", PlaceOf(index), cause));
 }
 
 std::vector<LineMarker> LineMarkersIn(std::string_view source) {
@@ -143,7 +173,7 @@ std::vector<LineMarker> LineMarkersIn(std::string_view source) {
     std::string_view line = source.substr(at, Through(source, "\n", at) - at);
     at += line.size();
     if (!line.starts_with("# ")) continue;
-    LineMarker marker{at, 0, {}, false};
+    LineMarker marker{at, 0, {}};
     const auto [end, error] =
         std::from_chars(line.data() + 2, line.data() + line.size(), marker.line);
     line.remove_prefix(end - line.data());
@@ -153,7 +183,6 @@ std::vector<LineMarker> LineMarkersIn(std::string_view source) {
       if (line[next] == '\\' && next + 1 < line.size()) ++next;
       marker.file += line[next];
     }
-    marker.system_header = line.find(" 3", next) != kNowhere;
     markers.push_back(std::move(marker));
   }
   return markers;

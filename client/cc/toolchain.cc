@@ -62,10 +62,14 @@ Toolchain::Toolchain(std::string compiler, const Invocation& invocation)
       invocation_(invocation),
       is_clang_(IsClang(compiler_) || IsClang(Resolve(compiler_))) {}
 
-bool Toolchain::IsLibraryHeader(std::string_view file) const {
-  const std::string ours = (root_ / "include/vnpu").string();
-  return file.starts_with(ours) || file.starts_with('<') || file.starts_with("/usr/include/") ||
-         file.starts_with("/usr/lib/") || file.find("/include/c++/") != std::string_view::npos;
+bool Toolchain::IsUsersFile(const std::string& file) const {
+  std::error_code ignored;
+  // In a build tree and in the toolkit, links lead to our headers.
+  const std::string real = fs::canonical(file, ignored);
+  const std::string folders[] = {fs::canonical(headers_), fs::canonical(root_ / "include/vnpu"),
+                                 "/usr/include", "/usr/lib"};
+  const auto holds_it = [&](const std::string& folder) { return real.starts_with(folder + "/"); };
+  return std::ranges::none_of(folders, holds_it) && real.find("/include/c++/") == std::string::npos;
 }
 
 Command Toolchain::Start() const {
@@ -83,6 +87,7 @@ Command Toolchain::Start() const {
          "-Wno-shift-negative-value",
          // These would blame the user for what the preprocessor leaves.
          "-Wno-gnu-line-marker", "-Wno-parentheses-equality", "-Wno-constant-logical-operand",
+         "-Wno-unused-comparison",
          // The vendor's compiler, an older clang, allows these.
          "-Wno-enum-constexpr-conversion", "-Wno-vla-cxx-extension", "-Wno-register",
          "-Wno-missing-template-arg-list-after-template-kw"};
@@ -110,22 +115,22 @@ Command Toolchain::Start() const {
 
 Command Toolchain::PreprocessorOptions() const {
   // g++ ignores -I for /usr/include, where -isystem would upset its own order.
-  Command options = {"-isystem", headers(), "-I", root_ / "include"};
+  Command options = {"-isystem", headers_, "-I", root_ / "include"};
   // The checked forms of memcpy and its kin would go round g++'s instrumentation.
   if (!is_clang_) options.emplace_back("-U_FORTIFY_SOURCE");
   if (const Chip* chip = invocation_.chip) {
     options += {fmt::format("-D__NPU_ARCH__={}", chip->architecture),
                 fmt::format("-D__VNPU_CHIP__=\"{}\"", chip->name)};
   }
-  if (invocation_.autosync) {
-    options.push_back(fmt::format("-D__VNPU_AUTOSYNC__={}", *invocation_.autosync));
-  }
+  const auto is_format = [](const std::string& macro) { return macro.starts_with("FORMAT_"); };
+  if (std::ranges::any_of(invocation_.Macros(), is_format))
+    options.emplace_back("-D__VNPU_FORMATS__");
   return options;
 }
 
 Command Toolchain::CodeOptions() const {
-  // Objects are edited and merged, so they must hold machine code.
-  Command options = {"-fno-lto"};
+  // Objects are edited and merged, so they must hold machine code and plain symbols.
+  Command options = {"-fno-lto", is_clang_ ? "-fno-addrsig" : "-fno-gnu-unique"};
   if (is_clang_) return options + ClangInstrumentation(root_);
   // g++ takes one such sanitizer at a time, and the user's comes first.
   const auto sanitizes = [](const std::string& word) {

@@ -21,10 +21,8 @@ class Toolchain {
   // `invocation` must outlive it.
   Toolchain(std::string compiler, const Invocation& invocation);
 
-  bool is_clang() const { return is_clang_; }
-  std::filesystem::path headers() const { return root_ / "include/vnpu-ascendc"; }
-  // Whether the preprocessor's `file` is one of our headers or of the system's.
-  bool IsLibraryHeader(std::string_view file) const;
+  // Whether the preprocessor's `file` is neither one of our headers nor the system's.
+  bool IsUsersFile(const std::string& file) const;
 
   // The compiler with our defaults, which the user's options follow and so overrule.
   Command Start() const;
@@ -37,6 +35,7 @@ class Toolchain {
   std::string compiler_;
   const Invocation& invocation_;
   std::filesystem::path root_ = FindRoot();
+  std::filesystem::path headers_ = root_ / "include/vnpu-ascendc";
   bool is_clang_;
 };
 

@@ -50,6 +50,11 @@ std::vector<std::string> EnvironmentFor(const std::filesystem::path& toolkit,
   variables[kInboxVariable] = inbox;
   // `vnpu exec` writes that file, once and for all processes.
   variables.erase("VNPU_REPORT");
+  // Commands change folder.
+  if (const auto baseline = variables.find("VNPU_BASELINE");
+      baseline != variables.end() && !baseline->second.empty()) {
+    baseline->second = std::filesystem::absolute(baseline->second);
+  }
 
   std::vector<std::string> entries;
   entries.reserve(variables.size());

@@ -9,7 +9,9 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view source(reinterpret_cast<const char*>(data), size);
   try {
-    const std::string result = vnpu::cc::Rewrite(source, {.vector_build = size % 2 == 1});
+    const std::string result = vnpu::cc::Rewrite(
+        source, {.core_type = size % 2 == 1 ? "AIC" : "",
+                 .entries = {.variant = {.cube = size % 3 == 1}, .source_id = size % 2}});
     vnpu::fuzz::Require(std::ranges::count(result, '\n') == std::ranges::count(source, '\n'),
                         "every line keeps its number");
   } catch (const vnpu::InvalidArgument& error) {

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from compiling import both_compilers, cc, folder, program, save, succeeded  # noqa: F401
+
 KERNEL = """\
 #include "kernel_operator.h"
 struct Step { int times, plus; };
@@ -54,38 +56,13 @@ int main(int argc, char**) {
 """
 
 
-@pytest.fixture
-def folder(tmp_path):
-    path = tmp_path / "a folder, 文件"
-    path.mkdir()
-    return path
-
-
-@pytest.fixture
-def cc(vnpu, folder):
-    """cc(args..., FILE_EXT=text...) saves the files and compiles in their folder."""
-    def compile_files(*args, **files):
-        for name, text in files.items():
-            (folder / ".".join(name.rsplit("_", 1))).write_bytes(text.encode())
-        return vnpu("cc", *args, cwd=folder)
-    return compile_files
-
-
-@pytest.fixture
-def program(vnpu, folder):
-    return lambda *args, **env: vnpu.spawn(folder / "a.out", *args, env=env).finish()
-
-
-def succeeded(result):
-    assert (result.returncode, result.stderr) == (0, "")
-
-
-def test_an_older_project_for_the_device(cc, folder, program):
-    succeeded(cc("-c", "-MMD", "-fPIC", "-Wall", "-Wextra", "-Werror", "-x", "asc", "kernel.cpp",
-                 kernel_cpp=KERNEL, launch_h=LAUNCH, main_cpp=MAIN))
+@both_compilers
+def test_an_older_project_for_the_device(cc, folder, program, compiler):
+    succeeded(cc(compiler, "-c", "-MMD", "-fPIC", "-Wall", "-Wextra", "-Werror", "-x", "asc",
+                 "kernel.cpp", kernel_cpp=KERNEL, launch_h=LAUNCH, main_cpp=MAIN))
     assert "launch.h" in (folder / "kernel.d").read_text()
     succeeded(cc("-shared", "kernel.o", "-o", "libkernel.so"))
-    succeeded(cc("-std=c++20", "-O2", "main.cpp", "-L.", "-lkernel", "-lascendcl",
+    succeeded(cc(compiler, "-std=c++20", "-O2", "main.cpp", "-L.", "-lkernel", "-lascendcl",
                  "-Wl,-rpath,$ORIGIN"))
     assert program().stdout == "75\n"
     result = program("too few")
@@ -102,15 +79,17 @@ int main() { host::Greet<1>(); }
 """
 
 
+@both_compilers
 @pytest.mark.parametrize("library", ["libgreet.a", "libgreet.so"])
-def test_a_launch_by_name_takes_its_kernel_from_a_library(vnpu, cc, folder, program, library):
-    succeeded(cc("-c", "-fPIC", "-fvisibility=hidden", "greet.asc", greet_asc="""\
+def test_a_launch_by_name_takes_its_kernel_from_a_library(vnpu, cc, folder, program, library,
+                                                          compiler):
+    succeeded(cc(compiler, "-c", "-fPIC", "-fvisibility=hidden", "greet.asc", greet_asc="""\
 #include <cstdio>
 namespace { __global__ __aicore__ void greet() { std::puts("hello"); } }
 """))
     succeeded(cc("-shared", "greet.o", "-o", library) if library.endswith(".so")
               else vnpu.spawn("ar", "rc", library, "greet.o", cwd=folder).finish())
-    succeeded(cc("-O2", "-Wl,--as-needed,--gc-sections,-rpath,$ORIGIN", "main.cpp", "-L.",
+    succeeded(cc(compiler, "-O2", "-Wl,--as-needed,--gc-sections,-rpath,$ORIGIN", "main.cpp", "-L.",
                  "-lgreet", main_cpp=BY_NAME))
     assert program().stdout == "hello\n"
 
@@ -185,21 +164,128 @@ int main() { kernel<<<1>>>(); }
     assert program().stdout == output
 
 
-def test_a_source_for_one_kind_of_core_never_runs_on_the_other(cc, program):
-    succeeded(cc("k.asc", k_asc="""\
+def test_the_vendors_options_are_accepted(cc, program):
+    succeeded(cc("@options.txt", "-mllvm", "-cce-aicore-stack-size=0x8000", "-Xhost-start", "-O1",
+                 "-Xhost-end", "--cce-enable-sanitizer", "-dc", "k.asc", "-o", "k.o",
+                 options_txt="--npu-soc=Ascend910_9382\r\n'-DWORDS=\\\"two words\\\"'\r\n", k_asc="""\
+#include "acl/acl.h"
 #include <cstdio>
-inline [aicore] void work() {
-#ifdef __DAV_C220_VEC__
-  std::puts("vector");
-#endif
+int main() { std::printf("%s on %s", WORDS, aclrtGetSocName()); }
+"""))
+    succeeded(cc("-lib", "k.o", "-o", "libk.a"))
+    succeeded(cc("libk.a", "-lascendcl", "-lmmpa"))
+    assert program().stdout == "two words on Ascend910_9391"
+
+
+def test_clang_is_the_default_but_what_only_gxx_accepts_still_builds(cc, program):
+    source = '#include <cstdio>\nint main() { std::puts(__VERSION__); }\n'
+    succeeded(cc("k.asc", k_asc=source))
+    assert "Clang 19" in program().stdout
+    result = cc("-fconcepts-diagnostics-depth=2", "k.asc")
+    assert result.returncode == 0 and "built with g++" in result.stderr
+    assert "Clang" not in program().stdout
+    assert cc("--compiler=clang++-19", "-fconcepts-diagnostics-depth=2", "k.asc").returncode == 1
+
+
+SAME_NAMES = """\
+#include <cstdio>
+struct Op { __aicore__ void Run() { std::puts(TEXT); } };
+__aicore__ void Helper() { std::puts(TEXT); }
+extern "C" __global__ __vector__ void KERNEL() { Op().Run(), Helper(); }
+"""
+
+
+@both_compilers
+def test_two_sources_may_give_their_device_code_the_same_names(cc, program, compiler):
+    for name in "ab":
+        succeeded(cc(compiler, "-c", f"-DKERNEL={name}", f'-DTEXT="{name}"', "k.asc", f"-o{name}.o",
+                     k_asc=SAME_NAMES))
+    succeeded(cc(compiler, "main.cpp", "a.o", "b.o", main_cpp="""\
+#include "aclrtlaunch_a.h"
+extern "C" unsigned aclrtlaunch_b(unsigned blocks, void* stream);
+int main() { return aclrtlaunch_a(1, nullptr) + aclrtlaunch_b(1, nullptr); }
+"""))
+    assert program().stdout.split() == ["a", "a", "b", "b"]
+
+
+def test_auto_sync_belongs_to_each_object(cc, program):
+    for setting in ("on", "off"):
+        succeeded(cc("-c", f"--cce-auto-sync={setting}", f"-DKERNEL={setting}", "k.asc", "-o",
+                     f"{setting}.o", k_asc="""\
+#include "kernel_operator.h"
+__global__ __vector__ void KERNEL() {
+  AscendC::LocalTensor<float> x(AscendC::TPosition::VECIN, 0, 8);
+  AscendC::Duplicate(x, 1.0F, 8);
+  x.GetValue(0);
 }
-__global__ __vector__ void alone() { work(); }
-__global__ __mix__(1, 2) void both() { work(); }
-int main() { alone<<<1>>>(); both<<<1>>>(); }
+"""))
+    succeeded(cc("main.asc", "on.o", "off.o", main_asc="""\
+__global__ void on(), off();
+int main(int count, char**) { (count > 1 ? off : on)<<<1>>>(); }
+"""))
+    succeeded(program())
+    assert "[race]" in program("off").stderr
+
+
+HOST_TILING = """\
+#include "a_header_that_only_hosts_have.h"
+#define SPARE 1
+namespace optiling {
+constexpr uint32_t kSizes = 1 + SPARE;
+BEGIN_TILING_DATA_DEF(Tail)
+  TILING_DATA_FIELD_DEF(uint8_t, last);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(TailOp, Tail)
+BEGIN_TILING_DATA_DEF(ShowTiling)  // The default.
+  TILING_DATA_FIELD_DEF_ARR(uint8_t, kSizes, sizes);
+  TILING_DATA_FIELD_DEF_STRUCT(Tail, tail);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(Show, ShowTiling)
+}
+"""
+
+
+def test_a_kernel_gets_the_tiling_struct_of_its_host(cc, folder, program):
+    save(folder, {"op_host/show_tiling.h": HOST_TILING, "op_kernel/show.cpp": """\
+#include "kernel_operator.h"
+__aicore__ inline void Print(const ShowTiling& t) { printf("%d %d", t.sizes[1], t.tail.last); }
+__global__ __aicore__ void show(GM_ADDR tiling) {
+  GET_TILING_DATA(data, tiling);
+  Print(data);
+}
+int main() {
+  void* tiling = AscendC::GmAlloc(3);
+  memcpy(tiling, "\\1\\2\\3", 3);
+  show<<<1>>>(tiling);
+}
+"""})
+    succeeded(cc("-MMD", "op_kernel/show.cpp"))
+    assert program().stdout == "2 3"
+    assert "op_host/show_tiling.h" in (folder / "show.d").read_text()
+
+
+def test_template_arguments_make_a_tiling_key_and_pick_the_cores(cc, program):
+    succeeded(cc("k.asc", k_asc="""\
+#include "ascendc/host_api/tiling/template_argument.h"
+#include "kernel_operator.h"
+ASCENDC_TPL_ARGS_DECL(Op, ASCENDC_TPL_BOOL_DECL(CUBE, 0, 1),
+    ASCENDC_TPL_UINT_DECL(TILES, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_MIX, 1, 2, 4, 16));
+ASCENDC_TPL_SEL(
+    ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV_ONLY),
+        ASCENDC_TPL_BOOL_SEL(CUBE, 0), ASCENDC_TPL_UINT_SEL(TILES, ASCENDC_TPL_UI_RANGE, 1, 2, 4)),
+    ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIC_ONLY),
+        ASCENDC_TPL_BOOL_SEL(CUBE, 1), ASCENDC_TPL_UINT_SEL(TILES, ASCENDC_TPL_UI_LIST, 16)),);
+template <bool CUBE, int TILES>
+__global__ __aicore__ void k() { if ASCEND_IS_AIC puts("cube"); else puts("vector"); }
+int main() {
+  k<false, 3><<<1>>>(), k<true, 16><<<1>>>();
+  printf("%lu %lu\\n", GET_TPL_TILING_KEY(false, 3), GET_TPL_TILING_KEY(true, 16));
+  GET_TPL_TILING_KEY(true, 3);
+}
 """))
     result = program()
-    assert (result.returncode, result.stdout) == (2, "vector\n")
-    assert result.stderr.startswith("k.asc:9: error: ") and "ASCEND_IS_AIC" in result.stderr
+    assert (result.returncode, result.stdout.split()) == (2, ["vector", "cube", "2", "7"])
+    assert result.stderr.startswith("k.asc:15: error: GET_TPL_TILING_KEY(1, 3): no ASCENDC_TPL_")
 
 
 @pytest.mark.parametrize("body, message", [
@@ -219,6 +305,9 @@ def test_errors_point_at_the_users_file(cc, folder, body, message):
     (["--npu-arch=dav-1", "k.asc"], "dav-2201, dav-3510"),
     (["k.asc", "--npu-arch"], "--npu-arch needs a value"),
     (["--cce-auto-sync=maybe", "k.asc"], "neither on nor off"),
+    (["--enable-simt", "k.asc"], "SIMT kernels are not implemented"),
+    (["-c", "a.asc", "b.asc", "-o", "a.o"], "-o names one file"),
+    (["@missing"], "cannot read missing"),
     (["--compiler=no-such-compiler", "k.asc"], "cannot run no-such-compiler"),
 ])
 def test_bad_usage(cc, args, message):

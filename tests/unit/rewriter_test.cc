@@ -7,12 +7,17 @@
 #include <random>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "client/cc/kernels.h"
+#include "client/cc/outline.h"
 #include "vnpu/error.h"
 
 namespace vnpu::cc {
 namespace {
 
+using ::testing::ContainsRegex;
+using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
@@ -24,7 +29,7 @@ std::string Squeezed(std::string text) {
 }
 
 std::string Launch(const std::string& kernel, const std::string& configuration) {
-  return "::vnpu::ascendc::Launcher([&](auto... vnpu_rest) {" + kernel + "(vnpu_rest...);}," +
+  return "::vnpu::ascendc::Launcher([&](auto... vnpu_rest) -> decltype(void(" + kernel + "(vnpu_rest...))) {" + kernel + "(vnpu_rest...);}," +
          configuration + ")";
 }
 
@@ -66,7 +71,7 @@ TEST(Rewriter, LeavesAllElseAlone) {
 
 TEST(Rewriter, TellsTheProbeWhichCoresAKernelWants) {
   const std::pair<const char*, const char*> kCases[] = {
-      {"__global__ void k() {}", "Probing()) { return; }"},
+      {"__global__ void k() {}", "DeclareName(\"k\"); return; }"},
       {"__vector__ __global__ void k() {}", "DeclareCores(0, 1); return;"},
       {"__global__ __cube__ void k(S s = {}) noexcept {}", "DeclareCores(1, 0); return;"},
       {"template <int N> __global__ __mix__(1,\nN == 2) void k() {}", "DeclareCores(1, N == 2);"},
@@ -74,7 +79,7 @@ TEST(Rewriter, TellsTheProbeWhichCoresAKernelWants) {
   };
   for (const auto& [source, answer] : kCases) {
     EXPECT_THAT(Rewrite(source), HasSubstr(answer));
-    EXPECT_THAT(Rewrite(source), Not(HasSubstr("__")));
+    EXPECT_THAT(Rewrite(source), Not(ContainsRegex("__(global|vector|cube|mix)__")));
   }
   EXPECT_EQ(Squeezed(Rewrite("__global__ __cube__ void k(); void f() {}")), "voidk();voidf(){}");
 }
@@ -82,6 +87,53 @@ TEST(Rewriter, TellsTheProbeWhichCoresAKernelWants) {
 TEST(Rewriter, DecidesTheCoreTypeAtRunTime) {
   EXPECT_EQ(Squeezed(Rewrite("if constexpr ((::g_coreType == AIV)) f();")),
             "if((::g_coreType==AIV))f();");
+}
+
+TEST(Rewriter, MakesTheCoreTypeAConstantOnlyInTheUsersFiles) {
+  const RewriteOptions options{.is_users = [](const std::string& file) { return file == "k.asc"; },
+                               .core_type = "AIC"};
+  const std::string test = "if (::g_coreType == ::AscendC::AIV) f();";
+  EXPECT_THAT(Squeezed(Rewrite("# 1 \"ours.h\"\n" + test + "\n# 1 \"k.asc\"\n" + test, options)),
+              ContainsRegex(R"(if\(::g_coreType==.*ifconstexpr\(::vnpu_core_is_AIC==)"));
+}
+
+std::vector<std::string> NamesOfParameters(const std::string& list) {
+  const Tokens tokens(list);
+  std::vector<std::string> names;
+  for (const Parameter& parameter : ParametersAt(tokens, 0)) names.emplace_back(tokens[parameter.name]);
+  return names;
+}
+
+TEST(Outline, TellsAParametersNameFromItsType) {
+  EXPECT_THAT(NamesOfParameters("(const T, const T a, T const* __restrict b, unsigned int, a::B)"),
+              ElementsAre("", "a", "b", "", ""));
+  EXPECT_THAT(NamesOfParameters("(A<B, C> a = {1, 2}, A<B, C>::D, int b[N], void (*c)(int), T... d)"),
+              ElementsAre("a", "", "b", "c", "d"));
+  EXPECT_THAT(NamesOfParameters("<typename T, class = void, int N = (1 > 2), If<A, B>* = nullptr>"),
+              ElementsAre("T", "", "N", ""));
+  EXPECT_THAT(NamesOfParameters("(void)"), ElementsAre());
+}
+
+TEST(Kernels, InfersCoresFromTheCodeThatAKernelReaches) {
+  const std::string library =
+      "struct Cube { void Run(); }; void Cube::Run() { Mmad(c, a, b); }"
+      "struct Vector { TQue<VECIN, 1> queue; void Run(); }; void Vector::Run() { Add(z, x, y); }";
+  const std::pair<const char*, const char*> kCases[] = {
+      {"Vector op; op.Run();", ""},
+      {"Cube op; op.Run();", "1, 0"},
+      {"Cube().Run(); Vector().Run();", "1, 2"},
+      {"if (g_coreType == AIC) { return; } Vector().Run();", ""},
+      {"if (g_coreType == AIV) Vector().Run();", ""},
+      {"if (g_coreType == AIV) return; Cube().Run();", "1, 0"},
+      {"if (g_coreType == AIC) y[0] = 1;", "1, 2"},
+      {"if (g_coreType != AIC) { y[0] = 1; } else { y[1] = 1; }", "1, 2"},
+      {"DeclareTaskType(KERNEL_TYPE_AIV_ONLY); Cube().Run();", ""},
+  };
+  for (const auto& [body, cores] : kCases) {
+    const std::string source = library + "__global__ void k() {" + body + "}";
+    const Outline outline(source);
+    EXPECT_EQ(InferCores(outline, outline)["::k()"], cores) << body;
+  }
 }
 
 TEST(Rewriter, SpreadsATilingTypeUnlessThereAreSeveral) {

@@ -10,6 +10,7 @@
 
 #include "client/ascendc/host/calls.h"
 #include "client/ascendc/host/probe.h"
+#include "vnpu/ascendc/system.h"
 
 namespace vnpu::ascendc {
 namespace {
@@ -63,7 +64,9 @@ void CheckArguments(const char* name, const Registered& kernel,
 }
 
 void ProbeAndLaunch(const std::function<void()>& kernel, int64_t blocks, Line line) {
-  LaunchKernel({kernel, blocks, line, [&] { return ProbeKernel(kernel); }});
+  KernelLaunch launch{kernel, blocks, line};
+  launch.choose_cores = [&] { return ProbeKernel(launch); };
+  LaunchKernel(launch);
 }
 
 }  // namespace
@@ -72,12 +75,22 @@ void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, L
   ProbeAndLaunch([&] { call(context); }, blocks, line);
 }
 
-bool Register(const NamedKernel& kernel) {
+void* SplitWorkspace(const void* workspace) {
+  auto* whole = static_cast<uint8_t*>(const_cast<void*>(workspace));
+  AscendC::SetSysWorkspace(whole);
+  return AscendC::GetUserWorkspace(whole);
+}
+
+void Register(const NamedKernel& kernel) {
   const std::scoped_lock lock(TheRegistry().mutex);
-  const auto [entry, added] = TheRegistry().kernels.emplace(
-      kernel.name, Registered{kernel.function, kernel.call, kernel.struct_bytes});
-  if (entry->second.function != kernel.function) entry->second.ambiguous = true;
-  return added;
+  const auto entry =
+      TheRegistry()
+          .kernels
+          .emplace(kernel.name, Registered{kernel.function, kernel.call, kernel.struct_bytes})
+          .first;
+  // Each object has its own copy of an inline kernel.
+  if (entry->second.function != kernel.function && !kernel.is_inline)
+    entry->second.ambiguous = true;
 }
 
 void RunNamedKernel(const char* name, int64_t blocks,

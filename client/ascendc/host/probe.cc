@@ -6,20 +6,27 @@
 #include <atomic>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "client/ascendc/kernel/dry_run.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "common/isa/names.h"
 #include "vnpu/ascendc/cpu_debug.h"
+#include "vnpu/ascendc/entry.h"
 #include "vnpu/ascendc/system.h"
 #include "vnpu/ascendc/tiling.h"
 #include "vnpu/error.h"
+
+uint64_t vnpu_tiling_key = 0;
 
 namespace vnpu::ascendc {
 namespace {
 
 // What a kernel says of itself. A later field overrules an earlier one.
 struct Probe {
+  KernelLaunch& launch;
+  std::optional<KernelType> by_inference;
+  std::optional<KernelType> by_mode;
   std::optional<KernelType> by_attribute;
   std::optional<KernelType> by_default;
   std::optional<KernelType> by_key;
@@ -28,8 +35,7 @@ struct Probe {
 };
 
 thread_local Probe* probe = nullptr;
-std::atomic<KernelType> kernel_mode = KernelType::kAiv;
-std::atomic<uint64_t> current_tiling_key = 0;
+std::atomic<std::optional<KernelType>> kernel_mode;
 
 KernelType TypeOf(KernelMetaType type) {
   switch (type) {
@@ -58,39 +64,50 @@ KernelType TypeOf(KernelMode mode) {
   }
 }
 
+std::optional<KernelType> TypeOf(int cubes, int vectors) {
+  constexpr KernelType kWithCube[] = {KernelType::kAic, KernelType::kMix1To1, KernelType::kMix1To2};
+  if (cubes == 0 && vectors == 1) return KernelType::kAiv;
+  if (cubes == 1 && vectors >= 0 && vectors <= 2) return kWithCube[vectors];
+  RefuseLaunch(
+      fmt::format("__mix__({}, {}) is none of (0, 1), (1, 0), (1, 1) and (1, 2)", cubes, vectors));
+  return std::nullopt;
+}
+
 }  // namespace
 
-CoreChoice ProbeKernel(const std::function<void()>& kernel) {
-  Probe answers;
+CoreChoice ProbeKernel(KernelLaunch& launch) {
+  Probe answers{.launch = launch, .by_mode = kernel_mode};
   probe = &answers;
   const absl::Cleanup over = [] { probe = nullptr; };
-  DryRun(kernel);
+  DryRun(launch.kernel);
   if (!answers.refusal.empty()) throw InvalidArgument(answers.refusal);
 
-  const KernelType type = answers.by_key.value_or(
-      answers.by_default.value_or(answers.by_attribute.value_or(kernel_mode)));
+  KernelType type = KernelType::kAiv;
+  for (const auto& answer : {answers.by_inference, answers.by_mode, answers.by_attribute,
+                             answers.by_default, answers.by_key}) {
+    type = answer.value_or(type);
+  }
   if (answers.vector_build && type != KernelType::kAiv) {
     throw InvalidArgument(
-        "this kernel has cube cores, and its source picks code for them with macros such as "
-        "__DAV_C220_CUBE__; vnpu compiles a source once, so use ASCEND_IS_AIC and ASCEND_IS_AIV");
+        "this launch has cube cores, but the kernel was compiled for vector cores alone; state its "
+        "cores with __cube__ or __mix__");
   }
   return {type, answers.by_key.has_value()};
 }
 
-bool Probing() { return probe != nullptr; }
+void RefuseLaunch(std::string reason) { probe->refusal = std::move(reason); }
 
-void DeclareCores(int cubes, int vectors) {
-  if (cubes == 0 && vectors == 1) {
-    probe->by_attribute = KernelType::kAiv;
-  } else if (cubes == 1 && vectors >= 0 && vectors <= 2) {
-    constexpr KernelType kTypes[] = {KernelType::kAic, KernelType::kMix1To1, KernelType::kMix1To2};
-    probe->by_attribute = kTypes[vectors];
-  } else {
-    probe->refusal =
-        fmt::format("__mix__({}, {}) is none of (0, 1), (1, 0), (1, 1) and (1, 2)", cubes, vectors);
-  }
+bool Probing() { return probe != nullptr; }
+void DeclareName(const char* name) { probe->launch.name = name; }
+void DeclareAutoSync(bool on) { probe->launch.autosync = on; }
+
+void DeclarePointer(const char* name, uintptr_t address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  probe->launch.parameters.push_back({name, reinterpret_cast<const void*>(address)});
 }
 
+void DeclareCores(int cubes, int vectors) { probe->by_attribute = TypeOf(cubes, vectors); }
+void DeclareInferredCores(int cubes, int vectors) { probe->by_inference = TypeOf(cubes, vectors); }
 void DeclareVectorBuild() { probe->vector_build = true; }
 
 void DeclareTaskType(KernelMetaType type, Line line) {
@@ -112,8 +129,7 @@ void DeclareTaskType(bool key_is_chosen, KernelMetaType type, Line /*line*/) {
   if (probe != nullptr && key_is_chosen) probe->by_key = TypeOf(type);
 }
 
-void SetTilingKey(uint64_t key) { current_tiling_key = key; }
-uint64_t TilingKey() { return current_tiling_key; }
+void SetTilingKey(uint64_t key) { vnpu_tiling_key = key; }
 
 }  // namespace vnpu::ascendc
 

@@ -1,13 +1,17 @@
-// Asks a kernel which cores it wants, by calling it once on the host.
+// Asks a kernel about itself, by calling it once on the host.
 #pragma once
 
-#include <functional>
+#include <string>
 
-#include "client/ascendc/kernel/kernel_core.h"
+#include "client/ascendc/host/runtime.h"
 
 namespace vnpu::ascendc {
 
-// Throws InvalidArgument if the kernel wants something that vnpu cannot give.
-CoreChoice ProbeKernel(const std::function<void()>& kernel);
+// Fills in the kernel's name, parameters and auto-sync, and returns its cores. Throws
+// InvalidArgument if it wants something that vnpu cannot give.
+CoreChoice ProbeKernel(KernelLaunch& launch);
+
+// During a probe: makes it throw.
+void RefuseLaunch(std::string reason);
 
 }  // namespace vnpu::ascendc

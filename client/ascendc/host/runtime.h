@@ -39,7 +39,7 @@ struct KernelLaunch {
   // For findings: the kernel's name, and its pointer parameters.
   const char* name = "";
   std::vector<Parameter> parameters;
-  // As the kernel was compiled, unless VNPU_AUTOSYNC overrules it. Unset: the program's default.
+  // As the kernel was compiled, unless VNPU_AUTOSYNC overrules it. Unset means on.
   std::optional<bool> autosync;
 };
 

@@ -12,9 +12,8 @@
 namespace vnpu::ascendc {
 namespace {
 
-// Set while the program's static objects are made, so they must need no constructor.
+// Set while the program's static objects are made, so it must need no constructor.
 const char* compiled_chip = "";
-bool compiled_autosync = true;
 
 std::string FingerprintOfProgram() {
   std::ifstream file("/proc/self/exe", std::ios::binary);
@@ -33,11 +32,6 @@ bool DeclareChip(const char* name) {
   return true;
 }
 
-bool DeclareAutoSync(bool on) {
-  compiled_autosync = on;
-  return true;
-}
-
 RunOptions RunSettings() {
   RunOptions options = RunOptions::FromEnvironment();
   options.chip = ChipName(options);
@@ -46,7 +40,7 @@ RunOptions RunSettings() {
 }
 
 LaunchOptions LaunchSettings(std::optional<bool> autosync) {
-  return LaunchOptions::FromEnvironment({.autosync = autosync.value_or(compiled_autosync)});
+  return LaunchOptions::FromEnvironment({.autosync = autosync.value_or(true)});
 }
 
 const Chip& ChosenChip() { return FindChip(ChipName(RunOptions::FromEnvironment())); }

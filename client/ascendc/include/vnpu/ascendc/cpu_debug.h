@@ -24,7 +24,10 @@ void SetKernelMode(KernelMode mode);
 
 }  // namespace AscendC
 
-#define ICPU_RUN_KF(kernel, blocks, ...)                                                \
-  ::vnpu::ascendc::Launcher([&](auto... vnpu_arguments) { kernel(vnpu_arguments...); }, \
-                            blocks)(__VA_ARGS__)
+#define ICPU_RUN_KF(kernel, blocks, ...)                                         \
+  ::vnpu::ascendc::Launcher(                                                     \
+      [&](auto... vnpu_arguments) -> decltype(void(kernel(vnpu_arguments...))) { \
+        kernel(vnpu_arguments...);                                               \
+      },                                                                         \
+      blocks)(__VA_ARGS__)
 #define ICPU_SET_TILING_KEY(key) ::vnpu::ascendc::SetTilingKey(key)

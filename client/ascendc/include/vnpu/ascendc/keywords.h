@@ -4,6 +4,8 @@
 #ifdef __VNPU_CC__
 // These survive preprocessing, for the rewriter to read and remove.
 #define __global__ __global__
+#define __aicore__ __aicore__
+#define __local_mem__ __local_mem__
 #define __vector__ __vector__
 #define __cube__ __cube__
 #define __mix__ __mix__
@@ -16,6 +18,8 @@
 #define __fbuf__ __fbuf__
 #else
 #define __global__
+#define __aicore__
+#define __local_mem__
 #define __vector__
 #define __cube__ _Pragma("GCC error \"compile __cube__ kernels with vnpu cc\"")
 #define __mix__(...) _Pragma("GCC error \"compile __mix__ kernels with vnpu cc\"")
@@ -28,7 +32,6 @@
 #define __fbuf__
 #endif
 
-#define __aicore__
 #define __host__
 #define __host_aicore__
 #define __forceinline__ inline
@@ -42,7 +45,6 @@
 #define __simd_callee__
 
 #define __gm__
-#define __local_mem__
 #define __ssbuf__
 #define __tiling_data_ptr__
 
@@ -53,17 +55,27 @@
 #define __NPU_ARCH__ 2201
 #endif
 
-// A source is compiled once, as for a vector core.
+// vnpu cc compiles a source once more, with __VNPU_CUBE__, if it tests for the kind of core.
 #if __NPU_ARCH__ == 3510
 #define __CCE_AICORE__ 310
 #define __DAV_C310__ 1
+#ifdef __VNPU_CUBE__
+#define __DAV_C310_CUBE__ 1
+#define __DAV_CUBE__ 1
+#else
 #define __DAV_C310_VEC__ 1
 #define __DAV_VEC__ 1
+#endif
 #elif __NPU_ARCH__ == 2201
 #define __CCE_AICORE__ 220
 #define __DAV_C220__ 1
+#ifdef __VNPU_CUBE__
+#define __DAV_C220_CUBE__ 1
+#define __DAV_CUBE__ 1
+#else
 #define __DAV_C220_VEC__ 1
 #define __DAV_VEC__ 1
+#endif
 #elif __NPU_ARCH__ == 2002
 #define __CCE_AICORE__ 200
 #define __DAV_M200__ 1

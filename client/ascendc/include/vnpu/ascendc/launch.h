@@ -6,20 +6,13 @@
 #include <initializer_list>
 #include <type_traits>
 
+#include "vnpu/ascendc/entry.h"
 #include "vnpu/ascendc/runtime.h"
 
 namespace vnpu::ascendc {
 
-// Compiler options that give the whole program its defaults. Both return true.
+// Gives the whole program its default chip. Returns true.
 bool DeclareChip(const char* name);
-bool DeclareAutoSync(bool on);
-
-// Before a launch the host calls the kernel once, to learn which cores it wants. The rewriter
-// starts each kernel with `if (Probing()) { Declare...; return; }`.
-bool Probing();
-void DeclareCores(int cubes, int vectors);
-// The source tests macros such as __DAV_C220_VEC__, so what was compiled suits no cube core.
-void DeclareVectorBuild();
 
 // The address at which the calling core sees a device address; any other is left alone.
 uintptr_t AddressForCore(uintptr_t address);
@@ -37,6 +30,22 @@ T ArgumentForCore(T argument) {
   }
 }
 
+// Hosts hold device memory as void*, and the vendor's launch takes that for any pointer.
+struct UntypedPointer {
+  template <typename T>
+  operator T*() const {
+    return static_cast<T*>(address);
+  }
+
+  void* address;
+};
+
+inline UntypedPointer Loosened(void* address) { return {address}; }
+template <typename T>
+T Loosened(T argument) {
+  return argument;
+}
+
 template <typename Kernel>
 class Launcher {
  public:
@@ -48,7 +57,11 @@ class Launcher {
 
   template <typename... Arguments>
   void operator()(Arguments... arguments) const {
-    Run([&] { kernel_(ArgumentForCore(arguments)...); });
+    if constexpr (std::is_invocable_v<const Kernel&, Arguments...>) {
+      Run([&] { kernel_(ArgumentForCore(arguments)...); });
+    } else {
+      Run([&] { kernel_(Loosened(ArgumentForCore(arguments))...); });
+    }
   }
 
  private:
@@ -98,27 +111,29 @@ struct LooseArgument {
 
 struct NamedKernel {
   const char* name;
+  bool is_inline;
   void (*function)();
   void (*call)(void (*function)(), const LooseArgument* arguments);
   // For each parameter: the size of a struct, or else 0.
   std::initializer_list<size_t> struct_bytes;
 };
 
-bool Register(const NamedKernel& kernel);
+void Register(const NamedKernel& kernel);
 void RunNamedKernel(const char* name, int64_t blocks,
                     std::initializer_list<LooseArgument> arguments, Line line);
 
 struct KernelRegistrar {
   template <typename... Parameters>
-  bool operator()(void (*kernel)(Parameters...)) const {
+  void operator()(void (*kernel)(Parameters...)) const {
     const auto call = [](void (*function)(), [[maybe_unused]] const LooseArgument* next) {
       // Braces evaluate from left to right.
       Call<Parameters...>{function, next++->As<std::decay_t<Parameters>>()...};
     };
-    return Register({name,
-                     reinterpret_cast<void (*)()>(kernel),
-                     call,
-                     {(std::is_class_v<std::decay_t<Parameters>> ? sizeof(Parameters) : 0)...}});
+    Register({name,
+              is_inline,
+              reinterpret_cast<void (*)()>(kernel),
+              call,
+              {(std::is_class_v<std::decay_t<Parameters>> ? sizeof(Parameters) : 0)...}});
   }
 
   template <typename... Parameters>
@@ -129,18 +144,44 @@ struct KernelRegistrar {
   };
 
   const char* name;
+  bool is_inline;
 };
 
 // `offer` hands the kernel to a KernelRegistrar, which cannot take a template or an overload set.
 template <typename Offer>
-bool RegisterKernel([[maybe_unused]] const char* name, [[maybe_unused]] Offer offer) {
-  if constexpr (std::is_invocable_v<Offer, KernelRegistrar>) return offer(KernelRegistrar{name});
-  return false;
+void RegisterKernel([[maybe_unused]] const char* name, [[maybe_unused]] bool is_inline,
+                    [[maybe_unused]] Offer offer) {
+  if constexpr (std::is_invocable_v<Offer, KernelRegistrar>)
+    offer(KernelRegistrar{name, is_inline});
 }
+
+// What aclrtlaunch_NAME takes for the parameter in `Function`: void* for any pointer, and a struct
+// by its address.
+template <typename Function>
+struct HostArgumentOf;
+template <typename T>
+struct HostArgumentOf<void(T)> {
+  using Plain = std::decay_t<T>;
+  using Type = std::conditional_t<std::is_pointer_v<Plain> || std::is_class_v<Plain>, void*, Plain>;
+};
+template <typename Function>
+using HostArgument = typename HostArgumentOf<Function>::Type;
+
+// A first parameter that learns its caller's line, since none can follow a parameter pack.
+struct BlocksAt {
+  BlocksAt(int64_t count, Line line = {}) : count(count), line(line) {}
+
+  int64_t count;
+  Line line;
+};
 
 class NamedLauncher {
  public:
-  explicit NamedLauncher(const char* name, Line line = {}) : name_(name), line_(line) {}
+  // `symbol` is read, so that the optimiser keeps the reference to it.
+  explicit NamedLauncher(const char* name, const volatile char* symbol = nullptr, Line line = {})
+      : name_(name), line_(line) {
+    if (symbol != nullptr) static_cast<void>(*symbol + 0);
+  }
 
   template <typename... Arguments>
   uint32_t operator()(int64_t blocks, const void* /*stream*/, const Arguments&... arguments) const {

@@ -9,8 +9,5 @@
 #ifdef __VNPU_CHIP__
 static const bool kVnpuChipDeclared = vnpu::ascendc::DeclareChip(__VNPU_CHIP__);
 #endif
-#ifdef __VNPU_AUTOSYNC__
-static const bool kVnpuAutoSyncDeclared = vnpu::ascendc::DeclareAutoSync(__VNPU_AUTOSYNC__);
-#endif
 
 #endif

@@ -31,6 +31,11 @@ extern __thread int64_t block_idx;
 extern __thread int64_t block_num;
 extern __thread int32_t g_coreType;
 
+// Where it must be a constant, the rewriter puts one of these in the place of g_coreType.
+constexpr int32_t vnpu_core_is_MIX = 0;
+constexpr int32_t vnpu_core_is_AIC = 1;
+constexpr int32_t vnpu_core_is_AIV = 2;
+
 namespace vnpu::ascendc {
 // The rewriter copies calls of these to the start of their kernel.
 void DeclareTaskType(KernelMetaType type, Line line = {});
@@ -48,9 +53,12 @@ void DeclareTaskType(bool key_is_chosen, KernelMetaType type, Line line = {});
 namespace AscendC {
 
 using ::g_coreType;
-constexpr int32_t MIX = 0;  // The one kind of core on a coupled chip.
-constexpr int32_t AIC = 1;
-constexpr int32_t AIV = 2;
+using ::vnpu_core_is_AIC;
+using ::vnpu_core_is_AIV;
+using ::vnpu_core_is_MIX;
+constexpr int32_t MIX = vnpu_core_is_MIX;  // The one kind of core on a coupled chip.
+constexpr int32_t AIC = vnpu_core_is_AIC;
+constexpr int32_t AIV = vnpu_core_is_AIV;
 
 int64_t GetBlockIdx();
 int64_t GetBlockNum();

@@ -3,9 +3,16 @@
 
 #include <cstdint>
 
+// A plain name, which counts as 0 in `#if`. vnpu cc then compiles once more for each key.
+extern uint64_t vnpu_tiling_key;
+
 namespace vnpu::ascendc {
 
-uint64_t TilingKey();
+// Leaves the keys of TILING_KEY_LIST where vnpu cc finds them.
+template <typename... Keys>
+constexpr bool ListsTilingKeys(Keys... /*keys*/) {
+  return true;
+}
 
 template <typename T>
 struct Boxed {
@@ -33,8 +40,8 @@ const void* AddressOf(T* address) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.
 
-// The vendor's build generates this type from host code. Here the kernel registers it, or the
-// command line names it.
+// The kernel registers this type, or the command line names it, or vnpu cc takes it from the host's
+// BEGIN_TILING_DATA_DEF.
 #ifndef VNPU_TILING_DATA
 #define VNPU_TILING_DATA TypeGivenToREGISTER_TILING_DEFAULT
 #endif
@@ -44,7 +51,7 @@ const void* AddressOf(T* address) {
 // These only tell the vendor's framework how much to allocate.
 #define REGISTER_TILING_FOR_TILINGKEY(keys, ...) static_assert(sizeof(__VA_ARGS__) > 0)
 #define REGISTER_NONE_TILING static_assert(true)
-#define TILING_KEY_LIST(...) static_assert(true)
+#define TILING_KEY_LIST(...) static_assert(::vnpu::ascendc::ListsTilingKeys(__VA_ARGS__))
 
 #ifndef GET_TILING_DATA_WITH_STRUCT
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, address) \
@@ -66,7 +73,7 @@ const void* AddressOf(T* address) {
   COPY_TILING_WITH_STRUCT(Type[count], source, name)
 
 #ifndef TILING_KEY_VAR
-#define TILING_KEY_VAR ::vnpu::ascendc::TilingKey()
+#define TILING_KEY_VAR vnpu_tiling_key
 #endif
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 
@@ -87,3 +94,19 @@ const void* AddressOf(T* address) {
 #define DT_BOOL 12
 #define DT_BF16 27
 #define DT_INT4 29
+
+// What -DFORMAT_X=... is compared with. Other sources are free to define these names themselves.
+#ifdef __VNPU_FORMATS__
+#define FORMAT_NCHW 0
+#define FORMAT_NHWC 1
+#define FORMAT_ND 2
+#define FORMAT_NC1HWC0 3
+#define FORMAT_FRACTAL_Z 4
+#define FORMAT_HWCN 16
+#define FORMAT_NDHWC 27
+#define FORMAT_FRACTAL_NZ 29
+#define FORMAT_NCDHW 30
+#define FORMAT_DHWCN 31
+#define FORMAT_NDC1HWC0 32
+#define FORMAT_FRACTAL_Z_3D 33
+#endif

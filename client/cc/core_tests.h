@@ -1,0 +1,25 @@
+// Where a source asks which kind of core it is on: g_coreType, ASCEND_IS_AIC and their kin.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "client/cc/outline.h"
+#include "client/cc/tokens.h"
+#include "vnpu/types.h"
+
+namespace vnpu::cc {
+
+constexpr std::string_view kCoreType = "g_coreType";
+
+// The `if` or `if constexpr` in whose condition the token `index` stands, or kNone.
+size_t IfAround(const Tokens& tokens, size_t index);
+
+// The kind of core for which the comparison of g_coreType at `index` holds.
+std::optional<CoreKind> KindTestedAt(const Tokens& tokens, size_t index);
+
+// Whether the source cannot learn the kind at run time, because it tests the compiler's macros or
+// uses g_coreType outside the condition of a plain `if`. Reads the user's files.
+bool NeedsCoreWhenCompiled(const Outline& outline);
+
+}  // namespace vnpu::cc

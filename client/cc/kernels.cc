@@ -1,0 +1,188 @@
+#include "client/cc/kernels.h"
+
+#include <algorithm>
+#include <set>
+#include <string_view>
+
+#include "client/cc/core_tests.h"
+
+namespace vnpu::cc {
+namespace {
+
+constexpr size_t kNone = Tokens::kNone;
+
+// How the names of cube instructions begin, in the C++ API, the built-ins and the C API.
+constexpr std::string_view kCubeCalls[] = {"Mmad",          "LoadData",           "Fixpipe",
+                                           "load_cbuf_to_", "copy_matrix_cc_to_", "asc_mmad",
+                                           "asc_copy_l12",  "asc_copy_l0c"};
+// Vector instructions are many, but all need memory in UB and flags for their pipe.
+constexpr std::string_view kVectorWords[] = {"VECIN",  "VECOUT", "VECCALC", "UB",  "__ubuf__",
+                                             "PIPE_V", "MTE2_V", "V_MTE3",  "TBuf"};
+
+std::string CoresByAttribute(const Tokens& tokens, const Declaration& declaration) {
+  std::string cores;
+  for (size_t i = declaration.first; i < std::min(declaration.body, declaration.last); ++i) {
+    if (tokens[i] == "__vector__") cores = "0, 1";
+    if (tokens[i] == "__cube__") cores = "1, 0";
+    if (tokens[i] != "__mix__") continue;
+    const size_t close = tokens.Skip(i + 1);
+    if (tokens[i + 1] != "(" || close <= i + 2) {
+      tokens.Refuse(i, "expected '(cube cores, vector cores)' after '__mix__'");
+    }
+    cores = tokens.Join(i + 2, close - 1);
+  }
+  return cores;
+}
+
+bool NamesOnlyVectorCores(std::string_view task_type) {
+  return task_type.ends_with("KERNEL_TYPE_AIV_ONLY)") || task_type.ends_with("_MIX_AIV_1_0)");
+}
+
+// What the code of a kernel shows, in one compilation.
+struct Evidence {
+  bool cube_calls = false;
+  bool vector_words = false;
+  std::set<CoreKind> branches;       // The kinds of core that have a branch of their own.
+  std::set<std::string> statements;  // Those that do something.
+};
+
+class CodeReader {
+ public:
+  explicit CodeReader(const Outline& outline) : tokens_(outline.tokens()) {
+    for (const Declaration& declaration : outline.declarations()) {
+      by_name_.emplace(tokens_[declaration.name], &declaration);
+    }
+    // A member belongs to its class, and not to whoever calls another class's Init.
+    for (const Declaration& declaration : outline.declarations()) {
+      if (declaration.qualifier == kNone || !by_name_.contains(tokens_[declaration.qualifier]))
+        continue;
+      by_name_.emplace(tokens_[declaration.qualifier], &declaration);
+      members_.insert(&declaration);
+    }
+  }
+
+  Evidence Read(const Declaration& kernel) const {
+    Evidence evidence;
+    std::set<std::string_view> seen = {tokens_[kernel.name]};
+    for (std::vector<const Declaration*> pending = {&kernel}; !pending.empty();) {
+      const Declaration& declaration = *pending.back();
+      pending.pop_back();
+      ReadStatements(declaration, evidence);
+      for (size_t i = declaration.first; i <= declaration.last; ++i) {
+        if (tokens_[i] == kCoreType) ReadBranch(i, evidence);
+        if (!tokens_.IsWord(i) || tokens_.IsOneOf(i - 1, {".", "->"})) continue;
+        if (seen.insert(tokens_[i]).second) Follow(tokens_[i], pending, evidence);
+      }
+    }
+    return evidence;
+  }
+
+ private:
+  void Follow(std::string_view name, std::vector<const Declaration*>& pending,
+              Evidence& evidence) const {
+    for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) {
+      const Declaration* found = entry->second;
+      if (!members_.contains(found) || tokens_[found->qualifier] == name) pending.push_back(found);
+    }
+    evidence.vector_words |= std::ranges::find(kVectorWords, name) != std::end(kVectorWords);
+    evidence.cube_calls |= name == "mad" || std::ranges::any_of(kCubeCalls, [&](auto start) {
+                             return name.starts_with(start);
+                           });
+  }
+
+  void ReadStatements(const Declaration& declaration, Evidence& evidence) const {
+    if (declaration.body == kNone) return;
+    for (size_t first = declaration.body + 1, i = first; i < declaration.last; ++i) {
+      if (!tokens_.IsOneOf(i, {";", "{", "}"})) continue;
+      const bool acts =
+          tokens_.Find("(", first, i) != kNone || tokens_.Find("=", first, i) != kNone;
+      if (acts && tokens_[i] == ";" &&
+          !tokens_.IsOneOf(first, {"return", "constexpr", "const", "static", "using", "typedef"})) {
+        evidence.statements.insert(tokens_.Join(first, i));
+      }
+      first = i + 1;
+    }
+  }
+
+  bool DoesNothing(size_t statement) const {
+    if (tokens_[statement] == "{") ++statement;
+    return tokens_.IsOneOf(statement, {"return", "}", ";"});
+  }
+
+  void ReadBranch(size_t use, Evidence& evidence) const {
+    const size_t branch = IfAround(tokens_, use);
+    const std::optional<CoreKind> kind = KindTestedAt(tokens_, use);
+    if (branch == kNone || !kind) return;
+    const size_t close = tokens_.Skip(tokens_.Find("(", branch, use));
+    // With more in the condition, a branch may be for either kind.
+    if (tokens_.Find("|", branch, close) != kNone || tokens_.Find("!", branch, use) != kNone)
+      return;
+    size_t end = close + 1;
+    if (!DoesNothing(end)) evidence.branches.insert(*kind);
+    while (end < tokens_.size() && !tokens_.IsOneOf(end, {";", "{"})) end = tokens_.Skip(end) + 1;
+    end = tokens_.Skip(end);
+    if (tokens_[end + 1] == "else" && tokens_[end + 2] != "if" && !DoesNothing(end + 2) &&
+        tokens_.Find("&", branch, close) == kNone) {
+      evidence.branches.insert(*kind == CoreKind::kAic ? CoreKind::kAiv : CoreKind::kAic);
+    }
+  }
+
+  const Tokens& tokens_;
+  std::multimap<std::string_view, const Declaration*> by_name_;
+  std::set<const Declaration*> members_;  // Those defined outside their class.
+};
+
+std::map<std::string, Evidence> EvidenceIn(const Outline& outline) {
+  std::map<std::string, Evidence> evidence;
+  const CodeReader reader(outline);
+  for (const Kernel& kernel : KernelsIn(outline)) {
+    if (!kernel.StatesCores()) evidence[kernel.signature] = reader.Read(*kernel.declaration);
+  }
+  return evidence;
+}
+
+bool HasOwnCode(CoreKind kind, const Evidence& own, const Evidence& other) {
+  return own.branches.contains(kind) || !std::ranges::includes(other.statements, own.statements);
+}
+
+}  // namespace
+
+std::vector<Kernel> KernelsIn(const Outline& outline) {
+  const Tokens& tokens = outline.tokens();
+  std::vector<Kernel> kernels;
+  for (const Declaration& declaration : outline.declarations()) {
+    const std::string cores = CoresByAttribute(tokens, declaration);
+    if (!declaration.DefinesFunction() || !outline.Says(declaration, {"__global__"})) continue;
+    Kernel& kernel = kernels.emplace_back(Kernel{&declaration, declaration.scope, cores});
+    kernel.signature += tokens.Join(declaration.name, tokens.Skip(declaration.parameters));
+    for (size_t i = declaration.body; i < declaration.last; ++i) {
+      if (tokens[i] != "DeclareTaskType" || tokens[i + 1] != "(") continue;
+      kernel.task_types.push_back(tokens.Join(i, tokens.Skip(i + 1)));
+      i = tokens.Skip(i + 1);
+    }
+    kernel.only_vector_cores = kernel.StatesCores() && (cores.empty() || cores == "0, 1") &&
+                               std::ranges::all_of(kernel.task_types, NamesOnlyVectorCores);
+  }
+  return kernels;
+}
+
+InferredCores InferCores(const Outline& for_vector, const Outline& for_cube) {
+  InferredCores inferred;
+  const std::map<std::string, Evidence> on_vector = EvidenceIn(for_vector);
+  for (const auto& [signature, cube] :
+       &for_cube == &for_vector ? on_vector : EvidenceIn(for_cube)) {
+    const auto found = on_vector.find(signature);
+    if (found == on_vector.end()) {
+      inferred[signature] = "1, 0";
+      continue;
+    }
+    const Evidence& vector = found->second;
+    if (!cube.cube_calls && !HasOwnCode(CoreKind::kAic, cube, vector)) continue;
+    const bool only_cube =
+        cube.cube_calls && !vector.vector_words && !HasOwnCode(CoreKind::kAiv, vector, cube);
+    inferred[signature] = only_cube ? "1, 0" : "1, 2";
+  }
+  return inferred;
+}
+
+}  // namespace vnpu::cc
