@@ -1,5 +1,7 @@
 import pytest
 
+from compiling import cc, folder, program  # noqa: F401
+
 
 @pytest.fixture
 def connect():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from compiling import both_compilers, cc, folder, program, save, succeeded  # noqa: F401
+from compiling import both_compilers, save, succeeded
 
 KERNEL = """\
 #include "kernel_operator.h"

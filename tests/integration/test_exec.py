@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from compiling import cc, folder, save, succeeded  # noqa: F401
+from compiling import save, succeeded
 from harness import BUILD, ROOT, Vnpu
 
 KERNELS = """\

@@ -1,5 +1,5 @@
 """Sources that `vnpu cc` compiles once for each kind of core, or for each tiling key."""
-from compiling import both_compilers, cc, folder, program, succeeded  # noqa: F401
+from compiling import both_compilers, succeeded
 
 MIXED = """\
 #include "kernel_operator.h"
