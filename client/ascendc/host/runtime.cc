@@ -158,9 +158,9 @@ void Runtime::Launch(const KernelLaunch& launch,
     if (launch.blocks < 1 || launch.blocks > std::numeric_limits<int>::max()) {
       throw InvalidArgument(fmt::format("a launch cannot have {} blocks", launch.blocks));
     }
+    const CoreChoice cores = launch.choose_cores();
     LaunchOptions options = LaunchSettings(launch.autosync);
     options.blocks = static_cast<int>(launch.blocks);
-    const CoreChoice cores = launch.choose_cores();
     options.kernel = cores.type;
     ForEachHostVisible([&](const Allocation& a) { device.Write(a.bytes, HostBytesOf(a)); });
 

@@ -34,7 +34,7 @@ struct KernelLaunch {
   std::function<void()> kernel;
   int64_t blocks;
   Line line;
-  // Called first, on the host's thread. May throw InvalidArgument.
+  // Called first, on the host's thread. May fill in the fields below, or throw InvalidArgument.
   std::function<CoreChoice()> choose_cores;
   // For findings: the kernel's name, and its pointer parameters.
   const char* name = "";

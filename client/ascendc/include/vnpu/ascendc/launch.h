@@ -177,11 +177,7 @@ struct BlocksAt {
 
 class NamedLauncher {
  public:
-  // `symbol` is read, so that the optimiser keeps the reference to it.
-  explicit NamedLauncher(const char* name, const volatile char* symbol = nullptr, Line line = {})
-      : name_(name), line_(line) {
-    if (symbol != nullptr) static_cast<void>(*symbol + 0);
-  }
+  explicit NamedLauncher(const char* name, Line line = {}) : name_(name), line_(line) {}
 
   template <typename... Arguments>
   uint32_t operator()(int64_t blocks, const void* /*stream*/, const Arguments&... arguments) const {

@@ -7,25 +7,21 @@
 
 #include "vnpu/ascendc/launch.h"
 
-// The kernel's source defines this symbol. Using it makes the linker take the kernel from its
-// library, or say that it is missing.
-#define VNPU_KERNEL_SYMBOL(name)                                             \
-  [] {                                                                       \
-    extern char vnpu_kernel_named_##name __asm__("vnpu_kernel_named_" #name) \
-        __attribute__((visibility("default")));                              \
-    return &vnpu_kernel_named_##name;                                        \
-  }()
+// The kernel's source defines this symbol. Taking its address makes the linker take the kernel from
+// its library, or say that it is missing. C++ cannot declare a C symbol inside a function.
+#define VNPU_NEED_KERNEL(name) \
+  [] { __asm__(".pushsection .data; .balign 8; .dc.a vnpu_kernel_named_" #name "; .popsection"); }()
 
 #ifndef ACLRT_LAUNCH_KERNEL
-#define ACLRT_LAUNCH_KERNEL(name) ::vnpu::ascendc::NamedLauncher(#name, VNPU_KERNEL_SYMBOL(name))
+#define ACLRT_LAUNCH_KERNEL(name) (VNPU_NEED_KERNEL(name), ::vnpu::ascendc::NamedLauncher(#name))
 #endif
 
-#define VNPU_DECLARE_LAUNCH(name)                                                        \
-  template <typename... Arguments>                                                       \
-  uint32_t aclrtlaunch_##name(::vnpu::ascendc::BlocksAt blocks, const void* stream,      \
-                              const Arguments&... arguments) {                           \
-    return ::vnpu::ascendc::NamedLauncher(#name, VNPU_KERNEL_SYMBOL(name), blocks.line)( \
-        blocks.count, stream, arguments...);                                             \
+#define VNPU_DECLARE_LAUNCH(name)                                                                  \
+  template <typename... Arguments>                                                                 \
+  uint32_t aclrtlaunch_##name(::vnpu::ascendc::BlocksAt blocks, const void* stream,                \
+                              const Arguments&... arguments) {                                     \
+    VNPU_NEED_KERNEL(name);                                                                        \
+    return ::vnpu::ascendc::NamedLauncher(#name, blocks.line)(blocks.count, stream, arguments...); \
   }
 
 #else
