@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <map>
 #include <vector>
 
@@ -132,6 +133,11 @@ class EntryWriter {
       entry += fmt::format(" ::vnpu::ascendc::TakeSystemWorkspace({});",
                            parameters[parameters.size() - options_.workspace_from_end].name);
     }
+    for (const auto& [name, expansion, place] : parameters) {
+      if (tokens_.Find("__kfc_workspace__", place.first, place.last + 1) == kNone) continue;
+      if (options_.workspace_from_end == 0)
+        entry += fmt::format(" ::vnpu::ascendc::SplitWorkspace({});", name);
+    }
     edits_.InsertAfter(function.body, entry);
     if (HasPlainName(kernel) && !options_.known_kernels.contains(kernel.signature)) {
       edits_.InsertAfter(function.last, Registration(function) + Launcher(function, parameters));
@@ -197,8 +203,10 @@ class EntryWriter {
         " inline ::uint32_t vnpu_launch_{}(::uint32_t vnpu_blocks, void* vnpu_stream", name);
     std::string arguments;
     for (const auto& [parameter, expansion, place] : parameters) {
-      head += fmt::format(", ::vnpu::ascendc::HostArgument<void({})> vnpu_{}",
-                          tokens_.Join(place.first, place.last), parameter);
+      head += fmt::format(
+          ", ::vnpu::ascendc::HostArgument<void({})> vnpu_{}",
+          boost::erase_all_copy(tokens_.Join(place.first, place.last), "__kfc_workspace__"),
+          parameter);
       arguments += ", vnpu_" + parameter;
     }
     return fmt::format(

@@ -12,12 +12,14 @@ namespace {
 constexpr size_t kNone = Tokens::kNone;
 
 // How the names of cube instructions begin, in the C++ API, the built-ins and the C API.
+// REGIST_MATMUL_OBJ leaves a name that says whether vector cores take part.
 constexpr std::string_view kCubeCalls[] = {"Mmad",          "LoadData",           "Fixpipe",
                                            "load_cbuf_to_", "copy_matrix_cc_to_", "asc_mmad",
-                                           "asc_copy_l12",  "asc_copy_l0c"};
+                                           "vnpu_matmul_",  "asc_copy_l12",       "asc_copy_l0c"};
 // Vector instructions are many, but all need memory in UB and flags for their pipe.
-constexpr std::string_view kVectorWords[] = {"VECIN",  "VECOUT", "VECCALC", "UB",  "__ubuf__",
-                                             "PIPE_V", "MTE2_V", "V_MTE3",  "TBuf"};
+constexpr std::string_view kVectorWords[] = {"VECIN",    "VECOUT",           "VECCALC", "UB",
+                                             "__ubuf__", "PIPE_V",           "MTE2_V",  "V_MTE3",
+                                             "TBuf",     "vnpu_matmul_mixed"};
 
 std::string CoresByAttribute(const Tokens& tokens, const Declaration& declaration) {
   std::string cores;

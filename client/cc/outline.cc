@@ -77,7 +77,7 @@ bool IsTypeWord(const Tokens& tokens, size_t index) {
 // A word that goes with a type but does not name one.
 bool IsModifier(const Tokens& tokens, size_t index) {
   return tokens.IsOneOf(index, {"const", "volatile", "struct", "enum", "union", "__restrict",
-                                "__restrict__", "__ubuf__", "__cbuf__"});
+                                "__restrict__", "__kfc_workspace__", "__local_mem__"});
 }
 
 // A word is the name if a type has come before it.

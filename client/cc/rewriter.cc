@@ -18,8 +18,8 @@ constexpr size_t kNone = Tokens::kNone;
 
 void RemoveKeywords(const Tokens& tokens, Edits& edits) {
   for (size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens.IsOneOf(i,
-                       {"__global__", "__aicore__", "__local_mem__", "__vector__", "__cube__"})) {
+    if (tokens.IsOneOf(i, {"__global__", "__aicore__", "__kfc_workspace__", "__local_mem__",
+                           "__vector__", "__cube__"})) {
       edits.Remove(i);
     } else if (tokens[i] == "__mix__" && tokens[i + 1] == "(") {
       edits.Remove(i, tokens.Skip(i + 1));

@@ -227,6 +227,17 @@ int main(int count, char**) { (count > 1 ? off : on)<<<1>>>(); }
     assert "[race]" in program("off").stderr
 
 
+def test_a_marked_parameter_is_the_system_workspace(cc, program):
+    succeeded(cc("k.asc", k_asc="""\
+#include "kernel_operator.h"
+__global__ __vector__ void k(GM_ADDR x, GM_ADDR __kfc_workspace__ workspace) {
+  printf("%d %d", GetSysWorkSpacePtr() == x, GetSysWorkSpacePtr() == workspace);
+}
+int main() { k<<<1>>>(AscendC::GmAlloc(4), AscendC::GmAlloc(4)); }
+"""))
+    assert program().stdout == "0 1"
+
+
 HOST_TILING = """\
 #include "a_header_that_only_hosts_have.h"
 #define SPARE 1

@@ -121,6 +121,8 @@ TEST(Kernels, InfersCoresFromTheCodeThatAKernelReaches) {
   const std::pair<const char*, const char*> kCases[] = {
       {"Vector op; op.Run();", ""},
       {"Cube op; op.Run();", "1, 0"},
+      {"vnpu_matmul_mixed(mm);", "1, 2"},
+      {"vnpu_matmul_cube_only(mm);", "1, 0"},
       {"Cube().Run(); Vector().Run();", "1, 2"},
       {"if (g_coreType == AIC) { return; } Vector().Run();", ""},
       {"if (g_coreType == AIV) Vector().Run();", ""},

@@ -29,7 +29,8 @@ void DeclareParameter([[maybe_unused]] const char* name, const Values&... values
   (declare(values), ...);
 }
 
-// Under HAVE_WORKSPACE: sets the system's part of `workspace` aside, and returns the rest.
+// Sets the system's part of `workspace` aside, and returns the rest. A __kfc_workspace__ parameter
+// keeps its value, and the one that HAVE_WORKSPACE picks becomes the rest.
 void* SplitWorkspace(const void* workspace);
 template <typename T>
 void TakeSystemWorkspace(T& workspace) {

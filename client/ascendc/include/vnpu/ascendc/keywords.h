@@ -5,6 +5,7 @@
 // These survive preprocessing, for the rewriter to read and remove.
 #define __global__ __global__
 #define __aicore__ __aicore__
+#define __kfc_workspace__ __kfc_workspace__
 #define __local_mem__ __local_mem__
 #define __vector__ __vector__
 #define __cube__ __cube__
@@ -19,6 +20,7 @@
 #else
 #define __global__
 #define __aicore__
+#define __kfc_workspace__
 #define __local_mem__
 #define __vector__
 #define __cube__ _Pragma("GCC error \"compile __cube__ kernels with vnpu cc\"")
@@ -36,7 +38,6 @@
 #define __host_aicore__
 #define __forceinline__ inline
 #define __BLOCK_LOCAL__ thread_local
-#define __kfc_workspace__
 #define __schedmode__(mode)
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
