@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <vector>
 
 #include "common/isa/names.h"
 #include "common/wire/report.h"
@@ -10,19 +11,37 @@
 namespace vnpu {
 namespace {
 
-std::set<std::pair<std::string_view, uint32_t>> PlacesOf(const v1::Finding& finding) {
-  std::set<std::pair<std::string_view, uint32_t>> places;
-  for (const v1::FindingSite& site : finding.sites()) places.emplace(site.file(), site.line());
+// A line, followed by those of its callers.
+using Place = std::vector<std::pair<std::string_view, uint32_t>>;
+
+std::set<Place> PlacesOf(const v1::Finding& finding) {
+  std::set<Place> places;
+  for (const v1::FindingSite& site : finding.sites()) {
+    Place place = {{site.file(), site.line()}};
+    for (const v1::Frame& caller : site.callers()) place.emplace_back(caller.file(), caller.line());
+    places.insert(std::move(place));
+  }
   return places;
 }
 
-// Advice must hold for all launches, so the latest word on a line replaces any other.
+bool IsCrossCoreRace(const v1::Finding& finding) {
+  return finding.kind() == Name(FindingKind::kRace) && finding.sites_size() == 2 &&
+         finding.sites(0).core() != finding.sites(1).core();
+}
+
+bool Folds(const v1::Finding& a, const v1::Finding& b) {
+  return a.kind() == b.kind() && a.severity() == b.severity() && a.kernel() == b.kernel() &&
+         IsCrossCoreRace(a) == IsCrossCoreRace(b) && PlacesOf(a) == PlacesOf(b);
+}
+
+// Advice must hold for all launches, so the latest advice for a line replaces any other.
 bool DropSupersededAdvice(v1::Report& report, const v1::Finding& latest) {
   if (latest.kind() != Name(FindingKind::kRedundantSync)) return false;
   const auto places = PlacesOf(latest);
   const auto is_superseded = [&](const v1::Finding& earlier) {
     return earlier.kind() == latest.kind() && earlier.fix() != latest.fix() &&
-           std::ranges::any_of(PlacesOf(earlier), [&](auto at) { return places.contains(at); });
+           std::ranges::any_of(PlacesOf(earlier),
+                               [&](const Place& at) { return places.contains(at); });
   };
   auto& findings = *report.mutable_findings();
   const int before = findings.size();
@@ -41,10 +60,8 @@ void MergeReport(v1::Report& into, const v1::Report& from) {
   for (const v1::Finding& finding : from.findings()) {
     if (retractions.contains(&finding)) continue;
     const auto end = into.mutable_findings()->begin() + known;
-    const auto same = std::find_if(into.mutable_findings()->begin(), end, [&](const auto& other) {
-      return other.kind() == finding.kind() && other.severity() == finding.severity() &&
-             PlacesOf(other) == PlacesOf(finding);
-    });
+    const auto same = std::find_if(into.mutable_findings()->begin(), end,
+                                   [&](const v1::Finding& other) { return Folds(other, finding); });
     if (same == end) {
       *into.add_findings() = finding;
     } else {

@@ -15,6 +15,14 @@ namespace {
 // A line that many cores share names this many of them.
 constexpr size_t kNotesForOneLine = 2;
 
+// "buffer 1 of queue inputs (add.asc:24)"
+std::string Describe(const v1::Buffer& buffer) {
+  std::string text = buffer.kind() == "queue" ? fmt::format("buffer {} of ", buffer.index()) : "";
+  text += buffer.name().empty() ? "a " + buffer.kind() : buffer.kind() + " " + buffer.name();
+  if (buffer.line() != 0) text += fmt::format(" ({}:{})", buffer.file(), buffer.line());
+  return text;
+}
+
 class TextWriter {
  public:
   explicit TextWriter(bool colour) : colour_(colour) {}
@@ -31,6 +39,13 @@ class TextWriter {
     for (const Line& line : lines) {
       WriteNotes(line, &line == lines.data());
       Quote(*line[0]);
+      for (const std::string& call : StackLines(*line[0])) {
+        text_ += fmt::format("        {}\n", Printable(call));
+      }
+    }
+    if (finding.has_kernel()) text_ += fmt::format("  kernel: {}\n", Printable(finding.kernel()));
+    for (const std::string& buffer : BufferLines(finding)) {
+      text_ += fmt::format("  {}\n", Printable(buffer));
     }
     while (!message.empty()) text_ += fmt::format("  {}\n", Printable(TakeLine(message)));
     if (!finding.fix().empty()) {
@@ -49,15 +64,13 @@ class TextWriter {
     return line;
   }
 
-  // Sites by line. The one that the message speaks of, which has no note, comes first.
+  // Sites by line and stack.
   static std::vector<Line> LinesOf(const v1::Finding& finding) {
-    Line sites;
-    for (const v1::FindingSite& site : finding.sites()) sites.push_back(&site);
-    std::ranges::stable_partition(sites, [](const auto* site) { return site->note().empty(); });
     std::vector<Line> lines;
-    for (const v1::FindingSite* site : sites) {
+    for (const v1::FindingSite* site : SitesInReadingOrder(finding)) {
       const auto same = std::ranges::find_if(lines, [&](const Line& line) {
-        return line[0]->line() == site->line() && line[0]->file() == site->file();
+        return line[0]->line() == site->line() && line[0]->file() == site->file() &&
+               StackLines(*line[0]) == StackLines(*site);
       });
       (same == lines.end() ? lines.emplace_back() : *same).push_back(site);
     }
@@ -102,6 +115,36 @@ class TextWriter {
 };
 
 }  // namespace
+
+std::vector<const v1::FindingSite*> SitesInReadingOrder(const v1::Finding& finding) {
+  std::vector<const v1::FindingSite*> sites;
+  for (const v1::FindingSite& site : finding.sites()) sites.push_back(&site);
+  std::ranges::stable_partition(sites, [](const auto* site) { return site->note().empty(); });
+  return sites;
+}
+
+std::vector<std::string> StackLines(const v1::FindingSite& site) {
+  std::vector<std::string> lines;
+  if (site.has_function() && !site.callers().empty()) lines.push_back("in " + site.function());
+  for (const v1::Frame& caller : site.callers()) {
+    lines.push_back(fmt::format("called from {}{}{}:{}", caller.function(),
+                                caller.function().empty() ? "" : " at ", caller.file(),
+                                caller.line()));
+  }
+  return lines;
+}
+
+std::vector<std::string> BufferLines(const v1::Finding& finding) {
+  std::vector<std::string> lines;
+  for (const v1::FindingSite& site : finding.sites()) {
+    if (!site.has_buffer()) continue;
+    std::string line =
+        fmt::format("{} is at byte {} of {}", finding.range(),
+                    finding.bytes().begin() - site.buffer().begin(), Describe(site.buffer()));
+    if (std::ranges::find(lines, line) == lines.end()) lines.push_back(std::move(line));
+  }
+  return lines;
+}
 
 std::string ToText(const v1::Report& report, bool colour) {
   TextWriter writer(colour);

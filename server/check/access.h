@@ -11,7 +11,7 @@ namespace vnpu::check {
 using Tick = uint64_t;
 using SiteId = uint32_t;
 
-// Work is counted in one lane for each pipe. The issuer's own waits have a lane apart from S,
+// A vector clock has one lane for each pipe. The issuer's own waits have a lane apart from S,
 // because finishing a wait says nothing about earlier scalar accesses.
 using Lane = Pipe;
 inline constexpr Lane kIssuerLane = Pipe::kNone;
@@ -24,7 +24,7 @@ struct Stamp {
   SiteId site = 0;
   Lane lane = kIssuerLane;
   bool in_program_order = false;  // A core client issued it.
-  // An earlier Wait, or held Set, needs a partner that its issuer has yet to issue.
+  // It follows a Wait whose Set is not yet issued, or a second Set whose Wait is not.
   bool behind_open_wait = false;
 
   Pipe pipe() const { return lane == kIssuerLane ? Pipe::S : lane; }
@@ -36,7 +36,7 @@ enum class Mode : uint8_t {
   kPoll,
   kSlotRead,
   kWrite,
-  kPretendedWrite,  // An Access instruction's, which changes no byte.
+  kPretendedWrite,  // By an Access instruction: checked as a write, but changes no byte.
   kScalarGmWrite,
   kAtomic,
   kSlotWrite,

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
 
+#include "common/base/path.h"
 #include "common/isa/names.h"
 #include "vnpu/error.h"
 
@@ -17,15 +17,6 @@ bool AlwaysStops(FindingKind kind) {
   return kind == kDeadlock || kind == kTimeout || kind == kPeerLost ||
          kind == kIllegalInstruction || kind == kMisaligned || kind == kOversubscribed ||
          kind == kQueueMisuse || kind == kLimitReached || kind == kBadArgument || kind == kOverlap;
-}
-
-std::string Rooted(std::string_view path) {
-  return (std::filesystem::path("/") / path).lexically_normal().string();
-}
-
-// Either may be the longer one: the user and the compiler need not spell a path alike.
-bool SameFile(std::string_view a, std::string_view b) {
-  return Rooted(a).ends_with(Rooted(b)) || Rooted(b).ends_with(Rooted(a));
 }
 
 }  // namespace
@@ -58,7 +49,7 @@ void AllowList::Add(std::string_view rule) {
 bool AllowList::Allows(FindingKind kind, const Site& site) const {
   return std::ranges::any_of(rules_, [&](const Rule& rule) {
     return rule.kind == kind &&
-           (rule.line == 0 || (rule.line == site.line && SameFile(rule.file, site.file)));
+           (rule.line == 0 || (rule.line == site.line && SameSourceFile(rule.file, site.file)));
   });
 }
 

@@ -11,15 +11,15 @@
 
 namespace vnpu::check {
 
-// The work that is sure to be complete at some point of one core's run: for each core and lane,
-// everything up to a tick.
+// A vector clock: the work that is sure to be complete at some point of one core's run: for each
+// core and lane, everything up to a tick.
 //
 // The core's own lanes are held by value. All other cores' are shared and immutable, and change
 // only at cross-core synchronisation, so a flag costs the same however many cores there are.
 // Not thread-safe, even between copies.
 class Clock {
  public:
-  // The core of a clock that gathers several cores' knowledge on its way to several others.
+  // For a clock that belongs to no core, such as that of a signal from several senders.
   static constexpr int kNoCore = -1;
 
   explicit Clock(int core = kNoCore) : core_(core) {}
@@ -60,7 +60,7 @@ class Clock {
 
     Entries entries;
     uint64_t id;
-    // One that this is known to include. Pipes that pass flags meet the same pair again and again.
+    // The id of one that this is known to include, since the same two are merged at every flag.
     mutable uint64_t includes = 0;
   };
   using Shared = boost::intrusive_ptr<const Others>;

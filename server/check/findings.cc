@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "common/isa/names.h"
+#include "server/check/site_message.h"
 #include "vnpu/v1/report.pb.h"
 
 namespace vnpu::check {
@@ -15,16 +16,67 @@ namespace {
 constexpr size_t kKeysPerFinding = 64;
 constexpr size_t kMaxSites = 1024;
 
-void FillSite(const Diagnosis::Part& part, const Site& site, const Topology& topology,
-              v1::FindingSite& out) {
+// Pointers may overlap, so the parameter is the nearest at or before the bytes. Those that have one
+// address are all named.
+std::optional<Buffer> ParameterAt(const KernelContext& context, const MemoryRange& bytes) {
+  const int64_t offset = std::max<int64_t>(bytes.range.begin, 0);
+  std::optional<Buffer> nearest;
+  for (const Buffer& buffer : context.buffers) {
+    if (buffer.memory != Memory::GM || buffer.allocation != bytes.allocation) continue;
+    if (buffer.range.begin > offset) continue;
+    if (!nearest || buffer.range.begin > nearest->range.begin) {
+      nearest = buffer;
+    } else if (buffer.range.begin == nearest->range.begin) {
+      nearest->name += " or " + buffer.name;
+    }
+  }
+  return nearest;
+}
+
+std::optional<Buffer> BufferAt(const KernelContext& context, const MemoryRange& bytes) {
+  if (bytes.memory == Memory::GM) return ParameterAt(context, bytes);
+  const auto found = std::ranges::find_if(context.buffers, [&](const Buffer& buffer) {
+    return buffer.memory == bytes.memory && buffer.range.begin <= bytes.range.begin &&
+           bytes.range.begin < buffer.range.end;
+  });
+  return found != context.buffers.end() ? std::optional(*found) : std::nullopt;
+}
+
+void FillSource(const Site& site, v1::FindingSite& out) {
   out.set_file(site.file);
   out.set_line(site.line);
   out.set_text(site.text);
+  if (!site.function.empty()) out.set_function(site.function);
+  for (const Frame& caller : site.callers) Fill(caller, *out.add_callers());
+}
+
+void FillPart(const Diagnosis::Part& part, const Topology& topology, v1::FindingSite& out) {
   out.set_core(topology.NameOf(part.stamp.core));
   out.set_pipe(std::string(Name(part.stamp.pipe())));
   out.set_note(part.note);
   out.set_position(part.stamp.tick);
-  for (const Diagnosis::Party& party : part.parties) out.add_waits_for(party.name);
+  if (part.access) out.set_access(Writes(*part.access) ? "write" : "read");
+  if (!part.instruction.empty()) out.set_instruction(part.instruction);
+  if (part.flag) {
+    out.mutable_flag()->set_id(part.flag->id);
+    if (part.flag->event) out.mutable_flag()->set_event(std::string(Name(*part.flag->event)));
+  }
+  for (const Diagnosis::Party& party : part.parties) {
+    out.add_waits_for(party.name);
+    v1::FindingSite::Party& message = *out.add_parties();
+    message.set_name(party.name);
+    message.set_state(std::string(party.state));
+  }
+}
+
+void FillBytes(const MemoryRange& bytes, v1::Finding& finding) {
+  finding.set_range(bytes.Describe());
+  v1::MemoryRange& out = *finding.mutable_bytes();
+  out.set_name(bytes.name);
+  out.set_memory(static_cast<v1::Memory>(bytes.memory));
+  out.set_allocation(bytes.allocation);
+  out.set_begin(bytes.range.begin);
+  out.set_end(bytes.range.end);
 }
 
 }  // namespace
@@ -50,6 +102,7 @@ Diagnosis* FindingLog::Count(FindingKind kind, Severity severity, std::span<cons
   std::ranges::sort(key_);
   key_.erase(std::unique(key_.begin(), key_.end()), key_.end());
   key_.push_back(all_known ? 0 : variant);
+  key_.push_back(kind == FindingKind::kRace && sites.front().core != sites.back().core ? 1 : 0);
   key_.push_back(static_cast<uint64_t>(kind) << 8 | static_cast<uint64_t>(severity));
 
   if (const auto known = by_lines_.find(key_); known != by_lines_.end()) {
@@ -106,9 +159,18 @@ void FindingLog::Fill(uint32_t launch, v1::Report& report) const {
     finding.set_fix(diagnosis.fix);
     finding.set_launch(launch);
     if (!diagnosis.hazard.empty()) finding.set_hazard(diagnosis.hazard);
-    if (!diagnosis.range.empty()) finding.set_range(diagnosis.range);
+    if (diagnosis.bytes) FillBytes(*diagnosis.bytes, finding);
+    if (!sites_.kernel().empty()) finding.set_kernel(sites_.kernel());
+    finding.mutable_cycle()->Assign(diagnosis.cycle.begin(), diagnosis.cycle.end());
     for (const Diagnosis::Part& part : diagnosis.sites) {
-      FillSite(part, sites_[part.stamp.site], topology_, *finding.add_sites());
+      v1::FindingSite& site = *finding.add_sites();
+      FillSource(sites_[part.stamp.site], site);
+      FillPart(part, topology_, site);
+      const KernelContext* context = sites_.ContextOf(part.stamp.site);
+      if (context == nullptr || !diagnosis.bytes) continue;
+      if (const std::optional<Buffer> buffer = BufferAt(*context, *diagnosis.bytes)) {
+        check::Fill(*buffer, *site.mutable_buffer());
+      }
     }
   }
   report.set_omitted_findings(omitted_);

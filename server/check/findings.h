@@ -60,22 +60,23 @@ struct Diagnosis {
   std::vector<Part> sites;
   std::string fix;
   std::string hazard;
-  std::string range;
   std::optional<MemoryRange> bytes;
   std::vector<std::string> cycle;
   uint32_t count = 1;  // 0 takes the finding back.
 };
 
-// The findings of one launch. Those of one kind at the same lines fold into one with a count.
+// The findings of one launch. Those of one kind at the same lines, reached through the same calls,
+// fold into one with a count. A race within a core never folds with a race between cores.
 class FindingLog {
  public:
   FindingLog(const SiteTable& sites, const Topology& topology, AllowList allow, size_t capacity);
 
-  // Counts one occurrence. For the first, returns a diagnosis with its sites for the caller to
-  // word; otherwise null. Calls that name no line fold only if they have the same `variant`.
+  // Counts one occurrence. For the first, returns a diagnosis that has only its sites, for the
+  // caller to complete; otherwise null. Calls that name no line fold only if they have the same
+  // `variant`.
   Diagnosis* Count(FindingKind kind, Severity severity, std::span<const Stamp> sites,
                    uint64_t variant = 0);
-  // Adds a finding that is already worded. One that stops the launch is never dropped.
+  // Adds a finding that is already complete. One that stops the launch is never dropped.
   void Add(Diagnosis diagnosis);
 
   // For amending findings with what is known only at the end.

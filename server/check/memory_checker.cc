@@ -7,18 +7,18 @@
 #include <tuple>
 
 #include "common/isa/names.h"
+#include "server/check/stale_advice.h"
 
 namespace vnpu::check {
 namespace {
 
-std::string DescribeRange(std::string_view name, Range range) {
-  return fmt::format("{}[{}:{})", name, range.begin, range.end);
-}
-
 bool StoresValues(Mode mode) { return mode == Mode::kWrite || mode == Mode::kScalarGmWrite; }
 
-// Puts two accesses in program order, or in an order that does not depend on which ran first.
-bool ComesFirst(const Access& a, const Access& b) {
+// Whether `a`, which ran before `b`, was meant to. If neither program order nor the race's cause
+// tells, the answer does not depend on which ran first.
+bool ComesFirst(const Access& a, const Access& b, Race::Cause cause) {
+  if (cause == Race::Cause::kOvertaken) return true;
+  if (cause == Race::Cause::kReused) return !Writes(a.mode);
   if (a.core == b.core && a.in_program_order && b.in_program_order) return a.tick < b.tick;
   return std::tuple(!Writes(a.mode), a.core, a.lane, a.tick) <
          std::tuple(!Writes(b.mode), b.core, b.lane, b.tick);
@@ -26,7 +26,7 @@ bool ComesFirst(const Access& a, const Access& b) {
 
 }  // namespace
 
-std::string Region::Describe(Range range) const { return DescribeRange(name, range); }
+std::string Region::Describe(Range range) const { return Locate(range).Describe(); }
 
 Range Region::FirstUnwritten(Range range) const {
   Range first;
@@ -91,15 +91,20 @@ void MemoryChecker::CheckInitialised(const Region& region, Range range, Mode mod
   if (unwritten.empty()) return;
   if (Diagnosis* found =
           findings_.Count(FindingKind::kUninitRead, Severity::kWarning, {&stamp, 1})) {
-    found->range = region.Describe(unwritten);
-    found->message =
-        fmt::format("{} reads {}, which nothing has written", Name(stamp.pipe()), found->range);
+    found->bytes = region.Locate(unwritten);
+    found->sites[0].access = Mode::kRead;
+    found->message = fmt::format("{} reads {}, which nothing has written", Name(stamp.pipe()),
+                                 found->bytes->Describe());
   }
 }
 
-void MemoryChecker::KeepConflicts(const Region& region, const Access& current) {
-  for (const auto& [earlier, range] : conflicts_) {
-    PendingRace& race = pending_.emplace_back(PendingRace{earlier, current, &region, range});
+void MemoryChecker::KeepConflicts(const Region& region, Mode mode, const Viewpoint& view) {
+  const Access current{view.stamp, mode};
+  for (const Conflict& conflict : conflicts_) {
+    const Access& earlier = conflict.earlier;
+    const Range range = conflict.range;
+    PendingRace& race = pending_.emplace_back(
+        PendingRace{earlier, current, &region, range, CauseOf(conflict, mode, view)});
     if (StoresValues(earlier.mode) && StoresValues(current.mode)) {
       const auto bytes = region.bytes.subspan(range.begin, range.size());
       race.overwritten.emplace(bytes.begin(), bytes.end());
@@ -140,21 +145,21 @@ void MemoryChecker::Report(const RecentSync& recent) {
 
 void MemoryChecker::ReportRace(const PendingRace& pending, bool same_bytes,
                                const RecentSync& recent) {
-  const bool in_order = ComesFirst(pending.earlier, pending.current);
+  const bool in_order = ComesFirst(pending.earlier, pending.current, pending.cause);
   const Access& first = in_order ? pending.earlier : pending.current;
   const Access& second = in_order ? pending.current : pending.earlier;
-  const bool one_issuer = first.core == second.core && second.in_program_order;
+  const bool one_core = first.core == second.core;
+  const bool one_issuer = one_core && second.in_program_order;
   const uint32_t first_line = sites_.LineKey(first.site);
   const uint32_t second_line = sites_.LineKey(second.site);
-  const std::pair<uint32_t, uint32_t> lines = std::minmax(first_line, second_line);
+  const RaceKey key{std::min(first_line, second_line), std::max(first_line, second_line), one_core};
 
   const Stamp stamps[] = {first, second};
   if (Diagnosis* diagnosis = findings_.Count(FindingKind::kRace, Severity::kError, stamps)) {
-    races_[lines].push_back(
-        {{first, second, pending.region->Describe(pending.range),
-          one_issuer ? advisor_.NearMiss(first, second, recent) : "", same_bytes},
-         diagnosis});
-  } else if (const auto known = races_.find(lines); known != races_.end()) {
+    races_[key].push_back({{first, second, pending.region->Locate(pending.range), pending.cause,
+                            one_issuer ? advisor_.NearMiss(first, second, recent) : "", same_bytes},
+                           diagnosis});
+  } else if (const auto known = races_.find(key); known != races_.end()) {
     for (KnownRace& entry : known->second) {
       entry.race.same_bytes &= same_bytes;
       entry.race.both_ways |= one_issuer && sites_.LineKey(entry.race.first.site) != first_line;
@@ -171,36 +176,8 @@ void MemoryChecker::ReportStale() {
     const Stamp stamps[] = {pair.first, pair.second};
     Diagnosis* found = findings_.Count(FindingKind::kStaleCache, Severity::kError, stamps);
     if (found == nullptr) continue;
-
-    const auto who = [&](const Stamp& stamp) {
-      return fmt::format("{} of {}", Name(stamp.pipe()), topology_.NameOf(stamp.core));
-    };
-    const std::string holder = topology_.NameOf(pair.first.core);
-    found->range = DescribeRange(allocation_names_[pair.allocation], pair.range);
-    found->sites[0].note = who(pair.first) + " writes it here";
-    switch (pair.cause) {
-      case StalePair::Cause::kUnflushed:
-        found->message =
-            fmt::format("{} reads {}, but the value may still be in the scalar cache of {}",
-                        who(pair.second), found->range, holder);
-        found->fix = fmt::format("put DataCacheCleanAndInvalid after {}, ahead of the signal",
-                                 sites_.Position(pair.first.site, pair.second.site));
-        break;
-      case StalePair::Cause::kOldLine:
-        found->message =
-            fmt::format("{} reads {} from a cache line that it may have loaded before {} wrote it",
-                        who(pair.second), found->range, who(pair.first));
-        found->fix = fmt::format("put DataCacheCleanAndInvalid before {}",
-                                 sites_.Position(pair.second.site, pair.second.site));
-        break;
-      case StalePair::Cause::kSharedLine:
-        found->message = fmt::format(
-            "{} writes into the cache line {}, and {} may write its own copy of the whole line "
-            "back over that",
-            who(pair.second), found->range, holder);
-        found->fix = "give each writer 64-byte lines of its own, or write with a copy";
-        break;
-    }
+    found->bytes = {allocation_names_[pair.allocation], Memory::GM, pair.allocation, pair.range};
+    DescribeStale(pair, cache_.FlushBeside(pair), sites_, topology_, *found);
   }
   stale_.clear();
 }
@@ -220,7 +197,7 @@ void MemoryChecker::Finish(const UsedIds& used, bool completed) {
   if (completed) cache_.Finish();
   ReportStale();
   std::set<uint32_t> racing_reads;
-  for (const auto& [lines, races] : races_) {
+  for (const auto& [key, races] : races_) {
     for (const auto& [race, diagnosis] : races) {
       advisor_.Describe(race, used, *diagnosis);
       for (const Access& access : {race.first, race.second}) {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "server/check/findings.h"
@@ -40,8 +40,8 @@ class MemoryChecker {
   MemoryChecker(const RaceAdvisor& advisor, const SiteTable& sites, const Topology& topology,
                 FindingLog& findings, bool check_uninit);
 
-  // An access that does not go through the scalar cache's bookkeeping. Returns in how many parts
-  // the shadow has it.
+  // An access that does not go through the scalar cache's bookkeeping. Returns how many shadow
+  // ranges it covers, which is its cost.
   int64_t Touch(Region& region, Range range, Mode mode, const Viewpoint& view) {
     if (region.memory == Memory::GM && !cache_.empty()) ShowToCache(region, range, mode, view);
     return Record(region, range, mode, view);
@@ -62,7 +62,8 @@ class MemoryChecker {
   void Retire(int core);
   // The allocation is about to be freed.
   void Forget(uint32_t allocation);
-  // Words what could not be worded before the end. `completed`: the launch was not stopped.
+  // Completes the findings whose advice needs the whole launch. `completed`: the launch was not
+  // stopped.
   void Finish(const UsedIds& used, bool completed);
 
  private:
@@ -71,8 +72,11 @@ class MemoryChecker {
     Access current;
     const Region* region;
     Range range;
+    Race::Cause cause;
     std::optional<std::vector<std::byte>> overwritten;  // If both write: the earlier one's bytes.
   };
+  // The two line keys, the lower first, and whether both accesses are on one core.
+  using RaceKey = std::tuple<uint32_t, uint32_t, bool>;
   struct KnownRace {
     Race race;
     Diagnosis* diagnosis;
@@ -83,12 +87,12 @@ class MemoryChecker {
       CheckInitialised(region, range, mode, view.stamp);
     }
     const int64_t parts = region.shadow.Record(range, mode, view, conflicts_);
-    if (!conflicts_.empty()) KeepConflicts(region, {view.stamp, mode});
+    if (!conflicts_.empty()) KeepConflicts(region, mode, view);
     return parts;
   }
   void ShowToCache(const Region& region, Range range, Mode mode, const Viewpoint& view);
   void CheckInitialised(const Region& region, Range range, Mode mode, const Stamp& stamp);
-  void KeepConflicts(const Region& region, const Access& current);
+  void KeepConflicts(const Region& region, Mode mode, const Viewpoint& view);
   void Report(const RecentSync& recent);
   void ReportRace(const PendingRace& pending, bool same_bytes, const RecentSync& recent);
   void ReportStale();
@@ -104,7 +108,7 @@ class MemoryChecker {
   std::vector<StalePair> stale_;
   ScalarCache cache_{stale_};
   std::map<uint32_t, std::string> allocation_names_;  // Of those that the cache has seen.
-  std::map<std::pair<uint32_t, uint32_t>, std::vector<KnownRace>> races_;  // By their lines.
+  std::map<RaceKey, std::vector<KnownRace>> races_;
 };
 
 }  // namespace vnpu::check

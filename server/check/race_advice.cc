@@ -42,6 +42,20 @@ bool OnlySyncBetween(const RecentSync& recent, Tick from, Tick to) {
 
 }  // namespace
 
+Race::Cause CauseOf(const Conflict& conflict, Mode mode, const Viewpoint& view) {
+  const Access& earlier = conflict.earlier;
+  if (earlier.core == view.stamp.core) return Race::Cause::kUnknown;
+  const auto follows = [&](Lane lane, Tick tick) {
+    return view.clock.Covers({.tick = tick, .core = earlier.core, .lane = lane});
+  };
+  for (int lane = 0; lane < kLanes && earlier.in_program_order; ++lane) {
+    if (follows(static_cast<Lane>(lane), earlier.tick + 1)) return Race::Cause::kOvertaken;
+  }
+  // A reader that has waited for none of the writer's copies lacks more than the way back.
+  const bool reused = conflict.rewrite && (Writes(mode) || follows(earlier.lane, 1));
+  return reused ? Race::Cause::kReused : Race::Cause::kUnknown;
+}
+
 std::string RaceAdvisor::NearMiss(const Stamp& first, const Stamp& second,
                                   const RecentSync& recent) const {
   const Pipe from = first.pipe();
@@ -120,8 +134,8 @@ std::string RaceAdvisor::FixOnOneCore(const Race& race, const UsedIds& used) con
     return fmt::format("pass the buffer through a TQue: chip {} has no SetFlag or PipeBarrier",
                        chip_.name);
   }
-  // Whatever is queued behind an open Wait can hold back the very Set that the Wait needs.
-  const bool must_stay_back = race.second.behind_open_wait && !race.first.behind_open_wait;
+  // A new Wait behind one whose Set is not yet issued could block that Set, and hang.
+  const bool may_hang = race.second.behind_open_wait && !race.first.behind_open_wait;
   const std::string_view put = race.second.behind_open_wait && race.first.behind_open_wait
                                    ? "first make each flag's Sets and Waits alternate, then put"
                                    : "put";
@@ -132,17 +146,17 @@ std::string RaceAdvisor::FixOnOneCore(const Race& race, const UsedIds& used) con
   const bool has_flag =
       event && chip_.Has(Feature::kSetFlag) && id < std::min(chip_.event_ids, kFirstReservedId);
   if (!has_flag && race.second.in_program_order) {
-    if (must_stay_back) return fmt::format("put PipeBarrier ALL after {}", first);
+    if (may_hang) return fmt::format("put PipeBarrier ALL after {}", first);
     return fmt::format("{} PipeBarrier ALL before {}", put, second);
   }
   if (!has_flag) {
     return fmt::format("give both pipes to one core client, with PipeBarrier ALL before {}",
                        second);
   }
-  // Across the rounds of a loop, a pair that stands apart would need priming.
-  const bool in_one_round = sites_[race.first.site].line < sites_[race.second.site].line;
-  if (must_stay_back && !in_one_round) return fmt::format("put PipeBarrier ALL after {}", first);
-  if (!race.second.in_program_order || must_stay_back) {
+  // A Set and a Wait in different passes of a loop would need an extra Set before the loop.
+  const bool in_one_pass = std::is_lt(sites_.SourceOrder(race.first.site, race.second.site));
+  if (may_hang && !in_one_pass) return fmt::format("put PipeBarrier ALL after {}", first);
+  if (!race.second.in_program_order || may_hang) {
     return fmt::format("put SetFlag {0} {1} after {2} and WaitFlag {0} {1} before {3}",
                        Name(*event), id, first, second);
   }
@@ -157,11 +171,20 @@ std::string RaceAdvisor::FixAcrossCores(const Race& race, const UsedIds& used) c
     return "give each block bytes of its own, or split the work into two launches: these blocks "
            "cannot synchronise";
   }
+  const std::string first = sites_.Position(race.first.site, race.second.site);
+  const std::string second = sites_.Position(race.second.site, race.second.site);
+  if (race.cause == Race::Cause::kOvertaken) {
+    return fmt::format("put PipeBarrier ALL after {} on {}, or send the signal from {}", first,
+                       topology_.NameOf(from), Name(race.first.pipe()));
+  }
+  if (race.cause == Race::Cause::kReused) {
+    return fmt::format(
+        "have {} signal back after {}, and {} wait for that signal before {} reuses the bytes",
+        topology_.NameOf(from), first, topology_.NameOf(to), second);
+  }
   const auto pair = [&](std::string_view set, std::string_view wait, std::string_view remark) {
-    return fmt::format("put {} after {} on {} and {} before {} on {}{}", set,
-                       sites_.Position(race.first.site, race.second.site), topology_.NameOf(from),
-                       wait, sites_.Position(race.second.site, race.second.site),
-                       topology_.NameOf(to), remark);
+    return fmt::format("put {} after {} on {} and {} before {} on {}{}", set, first,
+                       topology_.NameOf(from), wait, second, topology_.NameOf(to), remark);
   };
   const int cubes = static_cast<int>(topology_.KindOf(from) == CoreKind::kAic) +
                     static_cast<int>(topology_.KindOf(to) == CoreKind::kAic);
@@ -184,6 +207,37 @@ std::string RaceAdvisor::FixAcrossCores(const Race& race, const UsedIds& used) c
       remark);
 }
 
+std::string RaceAdvisor::Remarks(const Race& race) const {
+  const std::string first_core = topology_.NameOf(race.first.core);
+  const std::string second_core = topology_.NameOf(race.second.core);
+  std::string remarks;
+  if (race.same_bytes) {
+    remarks += "\nboth sides wrote the same bytes, value for value, so this data hides it";
+  }
+  if (race.cause == Race::Cause::kOvertaken) {
+    remarks += fmt::format(
+        "\nnear miss: {} waits for a later signal of {}, but that signal does not wait for {}",
+        second_core, first_core, Name(race.first.pipe()));
+  } else if (race.cause == Race::Cause::kReused) {
+    remarks += fmt::format(
+        "\n{} wrote these bytes on an earlier pass, and does not wait until {} has read them",
+        second_core, first_core);
+  } else if (first_core != second_core && Writes(race.first.mode) && Writes(race.second.mode)) {
+    remarks +=
+        "\nunless one is meant to overwrite the other, their shares overlap or a sum is not atomic";
+  }
+  const bool between_mmads =
+      race.first.lane == Pipe::M && race.second.lane == Pipe::M && race.bytes.memory == Memory::L0C;
+  if (between_mmads) {
+    remarks += "\nan Mmad is ordered before the next only if its (m/16) x (n/16) is at least 10";
+  }
+  if (!race.near_miss.empty()) remarks += "\nnear miss: " + race.near_miss;
+  if (race.both_ways) {
+    remarks += "\nthe two lines also race the other way round, which needs its own cure";
+  }
+  return remarks;
+}
+
 void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& diagnosis) const {
   const bool one_core = race.first.core == race.second.core;
   const auto who = [&](const Stamp& stamp) {
@@ -193,31 +247,22 @@ void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& dia
   const auto verb = [](const Access& access) { return Writes(access.mode) ? "writes" : "reads"; };
   const bool one_pipe = one_core && race.first.pipe() == race.second.pipe();
 
-  diagnosis.message = fmt::format("{} {} {} while {}{} may still be {} it", who(race.second),
-                                  verb(race.second), race.range, one_pipe ? "earlier work of " : "",
-                                  who(race.first), Writes(race.first.mode) ? "writing" : "reading");
-  if (race.same_bytes) {
-    diagnosis.message +=
-        "\nboth sides wrote the same bytes, value for value, so this data hides it";
-  }
-  if (!one_core && Writes(race.first.mode) && Writes(race.second.mode)) {
-    diagnosis.message +=
-        "\nunless one is meant to overwrite the other, their shares overlap or a sum is not atomic";
-  }
-  if (!race.near_miss.empty()) diagnosis.message += "\nnear miss: " + race.near_miss;
-  if (race.both_ways) {
-    diagnosis.message += "\nthe two lines also race the other way round, which needs its own cure";
-  }
+  diagnosis.message =
+      fmt::format("{} {} {} while {}{} may still be {} it", who(race.second), verb(race.second),
+                  race.bytes.Describe(), one_pipe ? "earlier work of " : "", who(race.first),
+                  Writes(race.first.mode) ? "writing" : "reading");
+  diagnosis.message += Remarks(race);
   diagnosis.hazard = HazardOf(race);
-  diagnosis.range = race.range;
-  const Site& first = sites_[race.first.site];
-  const Site& second = sites_[race.second.site];
-  const bool comes_round = one_core && race.first.in_program_order && first.known() &&
-                           first.file == second.file &&
-                           (first.line > second.line || (first.line == second.line && one_pipe));
-  diagnosis.sites = {{race.first, fmt::format("{} {} it here{}", who(race.first), verb(race.first),
-                                              comes_round ? ", on an earlier pass" : "")},
-                     {race.second}};
+  diagnosis.bytes = race.bytes;
+  const std::partial_ordering order = sites_.SourceOrder(race.first.site, race.second.site);
+  const bool in_a_loop =
+      one_core && race.first.in_program_order &&
+      (std::is_gt(order) || (order == std::partial_ordering::equivalent && one_pipe));
+  diagnosis.sites = {{.stamp = race.first,
+                      .note = fmt::format("{} {} it here{}", who(race.first), verb(race.first),
+                                          in_a_loop ? ", on an earlier pass" : ""),
+                      .access = race.first.mode},
+                     {.stamp = race.second, .access = race.second.mode}};
   diagnosis.fix = one_core ? FixOnOneCore(race, used) : FixAcrossCores(race, used);
 }
 

@@ -1,4 +1,4 @@
-// The words for a race: what happened, the near miss, and the cure.
+// Describes a race: what happened, the synchronisation that nearly prevented it, and a fix.
 #pragma once
 
 #include <array>
@@ -8,6 +8,7 @@
 #include "common/isa/chip.h"
 #include "server/check/access.h"
 #include "server/check/findings.h"
+#include "server/check/shadow.h"
 #include "server/check/sites.h"
 
 namespace vnpu::check {
@@ -40,14 +41,26 @@ struct UsedIds {
 };
 
 struct Race {
-  // `first` is the earlier in program order; where there is none, it is a writer.
+  // What the order between two cores says about why they race.
+  enum class Cause : uint8_t {
+    kUnknown,
+    kOvertaken,  // `second` follows a signal that left the other core after `first`, by another
+                 // pipe.
+    kReused,     // `second` writes again what `first` has yet to read.
+  };
+
+  // `first` is the one meant to come first. Where nothing tells, it is a writer.
   Access first;
   Access second;
-  std::string range;
+  MemoryRange bytes;
+  Cause cause = Cause::kUnknown;
   std::string near_miss;
   bool same_bytes = false;  // Each time, both wrote and the values were equal.
   bool both_ways = false;   // The two lines also race with their parts swapped.
 };
+
+// Of a race between cores, which the access with `view` has found.
+Race::Cause CauseOf(const Conflict& conflict, Mode mode, const Viewpoint& view);
 
 class RaceAdvisor {
  public:
@@ -60,6 +73,7 @@ class RaceAdvisor {
   void Describe(const Race& race, const UsedIds& used, Diagnosis& diagnosis) const;
 
  private:
+  std::string Remarks(const Race& race) const;
   std::string FixOnOneCore(const Race& race, const UsedIds& used) const;
   std::string FixAcrossCores(const Race& race, const UsedIds& used) const;
 

@@ -31,6 +31,9 @@ class RangeSet {
     if (!range.empty()) visit(range);
   }
 
+  // How many ranges it takes.
+  int64_t size() const { return std::ssize(begins_); }
+
  private:
   std::map<int64_t, int64_t> begins_;  // By the range's end.
 };

@@ -189,6 +189,7 @@ void ScalarCache::WriteBack(Key key, const Stamp& flush) {
 
 void ScalarCache::Flush(const Stamp& flush, uint32_t allocation, int64_t offset) {
   const Key key{allocation, LineOf(offset)};
+  last_flushes_[{flush.core, allocation}] = {flush, BytesOfLine(key.second)};
   if (held_[flush.core].erase(key) != 0) WriteBack(key, flush);
 }
 
@@ -197,7 +198,19 @@ void ScalarCache::FlushAll(const Stamp& flush) {
   held_.erase(flush.core);
 }
 
+std::optional<LineFlush> ScalarCache::FlushBeside(const StalePair& pair) const {
+  if (pair.cause == kSharedLine) return std::nullopt;
+  const Access& cached = pair.cause == kUnflushed ? pair.first : pair.second;
+  const auto last = last_flushes_.find({cached.core, pair.allocation});
+  if (last == last_flushes_.end() || last->second.line.Overlaps(pair.range)) return std::nullopt;
+  const Tick tick = last->second.stamp.tick;
+  const bool is_in_place = pair.cause == kUnflushed ? tick >= cached.tick : tick <= cached.tick;
+  return is_in_place ? std::optional(last->second) : std::nullopt;
+}
+
 void ScalarCache::Retire(int core) {
+  last_flushes_.erase(last_flushes_.lower_bound({core, 0}),
+                      last_flushes_.lower_bound({core + 1, 0}));
   for (const Key& key : held_[core]) {
     const auto line = lines_.find(key);
     const auto holder = line->second.holders.extract(core);
@@ -209,6 +222,7 @@ void ScalarCache::Retire(int core) {
 }
 
 void ScalarCache::Forget(uint32_t allocation) {
+  std::erase_if(last_flushes_, [&](const auto& entry) { return entry.first.second == allocation; });
   auto line = lines_.lower_bound({allocation, 0});
   for (; line != lines_.end() && line->first.first == allocation; line = lines_.erase(line)) {
     for (const auto& [core, holder] : line->second.holders) {

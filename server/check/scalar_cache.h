@@ -31,6 +31,12 @@ struct StalePair {
   Range range;
 };
 
+// A flush of one line of GM.
+struct LineFlush {
+  Stamp stamp;
+  Range line;
+};
+
 // Follows, by order alone, which core may hold which line of GM in its scalar cache.
 // Accesses are shown to it before they enter the shadow.
 class ScalarCache {
@@ -40,7 +46,7 @@ class ScalarCache {
     Range range;
     const Shadow& shadow;
   };
-  // The scalar write that a read finds in GM, and all that a poll of it comes after.
+  // The scalar write whose value a read sees, and the clock that the read acquires if it is a poll.
   struct Sighting {
     Access write;
     Clock clock;
@@ -65,6 +71,8 @@ class ScalarCache {
 
   void Flush(const Stamp& flush, uint32_t allocation, int64_t offset);
   void FlushAll(const Stamp& flush);
+  // A flush in the place where the pair needs one, but of another line of its allocation.
+  std::optional<LineFlush> FlushBeside(const StalePair& pair) const;
   // The core's block has left the chip, so later writes need not be kept for it.
   void Retire(int core);
   // Drops the lines of an allocation that is being freed.
@@ -108,8 +116,9 @@ class ScalarCache {
 
   std::vector<StalePair>& found_;
   std::map<Key, Line> lines_;
-  std::map<int, std::set<Key>> held_;                        // By core.
-  std::map<int, std::shared_ptr<const Clock>> last_issuer_;  // By core.
+  std::map<std::pair<int, uint32_t>, LineFlush> last_flushes_;  // By core and allocation.
+  std::map<int, std::set<Key>> held_;                           // By core.
+  std::map<int, std::shared_ptr<const Clock>> last_issuer_;     // By core.
 };
 
 }  // namespace vnpu::check

@@ -9,10 +9,20 @@ namespace {
 
 constexpr size_t kMostHints = 256;
 
+// Whether `write` is a copy to GM over what its own line wrote before, as in a ring of buffers.
+bool Rewrites(const Stamp& write, const Shadow::History& history) {
+  const Access& last = history.write;
+  return (write.lane == Pipe::MTE3 || write.lane == Pipe::FIX) && last.site == write.site &&
+         last.core == write.core && last.tick != 0 && last.tick != write.tick;
+}
+
 void Check(const Shadow::History& history, Range range, Mode mode, const Viewpoint& view,
            std::vector<Conflict>& conflicts) {
   const auto check = [&](const Access& earlier) {
-    if (!view.Follows(earlier) && Clash(earlier.mode, mode)) conflicts.push_back({earlier, range});
+    if (view.Follows(earlier) || !Clash(earlier.mode, mode)) return;
+    const bool rewrite = Writes(mode) ? !Writes(earlier.mode) && Rewrites(view.stamp, history)
+                                      : earlier == history.write && history.rewritten;
+    conflicts.push_back({earlier, range, rewrite});
   };
   if (history.write.tick != 0) check(history.write);
   if (Writes(mode)) std::ranges::for_each(history.reads, check);
@@ -40,6 +50,7 @@ int64_t Remember(Shadow::History& history, const Access& access) {
   if (!Writes(access.mode)) return KeepLatest(history.reads, access);
   if (access.mode >= Mode::kAtomic) return KeepLatest(history.updates, access);
   const int64_t size_before = history.size();
+  history.rewritten = Rewrites(access, history);
   history.write = access;
   history.updates.clear();
   if (access.mode == Mode::kScalarGmWrite) {
@@ -73,7 +84,7 @@ Shadow::Hint& Shadow::HintFor(int64_t offset) {
 // The first segment that ends after `offset`.
 Shadow::Segments::iterator Shadow::Locate(int64_t offset) {
   const Hint& hint = HintFor(offset);
-  if (hint.era == era_) {
+  if (hint.generation == generation_) {
     if (hint.segment->second.begin == offset) return hint.segment;
     if (hint.segment->first == offset) return std::next(hint.segment);
   }
@@ -81,7 +92,7 @@ Shadow::Segments::iterator Shadow::Locate(int64_t offset) {
 }
 
 Shadow::Segments::iterator Shadow::Erase(Segments::iterator segment) {
-  ++era_;
+  ++generation_;
   size_ -= segment->second.history.size();
   return segments_.erase(segment);
 }
@@ -124,7 +135,7 @@ bool Shadow::TryMoveBoundary(Segments::iterator segment, Range range, const Acce
   auto node = segments_.extract(previous);
   node.key() = segment->second.begin = range.end;
   segments_.insert(segment, std::move(node));
-  HintFor(range.end) = {segment, ++era_};
+  HintFor(range.end) = {segment, ++generation_};
   return true;
 }
 
@@ -150,7 +161,7 @@ bool Shadow::TryMoveBoundary(Segments::iterator segment, Range range, const Acce
     if (at != range.begin || access.lane == Pipe::S) MergeWithPrevious(segment);
     at = segment->first;
     if (at == range.end) {
-      HintFor(range.end) = HintFor(range.begin) = {segment, era_};
+      HintFor(range.end) = HintFor(range.begin) = {segment, generation_};
       return parts;
     }
   }
@@ -159,9 +170,9 @@ bool Shadow::TryMoveBoundary(Segments::iterator segment, Range range, const Acce
 // A large shadow is not in the processor's cache, and the next tile is likely to be wanted soon.
 void Shadow::LookAhead(Segments::iterator segment) {
   Hint& next = segment->second.next;
-  if (next.era != era_) {
+  if (next.generation != generation_) {
     if (std::next(segment) == segments_.end()) return;
-    next = {std::next(segment), era_};
+    next = {std::next(segment), generation_};
   }
   HintFor(segment->first) = next;
   __builtin_prefetch(&next.segment->first);
@@ -179,7 +190,7 @@ void Shadow::LookAhead(Segments::iterator segment) {
   if (!is_one_segment) return RecordInParts(segment, range, access, view, conflicts);
   Update(segment->second.history, range, access, view, conflicts);
   if (access.lane == Pipe::S) MergeWithPrevious(segment);
-  HintFor(range.begin) = {segment, era_};
+  HintFor(range.begin) = {segment, generation_};
   if (hints_.size() == kMostHints) LookAhead(segment);
   return 1;
 }

@@ -13,6 +13,7 @@ namespace vnpu::check {
 struct Conflict {
   Access earlier;
   Range range;
+  bool rewrite = false;  // One reads, and the other is a copy whose line wrote these bytes before.
 };
 
 // The history of one memory or allocation, kept for ranges of bytes that share it.
@@ -24,9 +25,10 @@ class Shadow {
   struct History {
     Access write;  // Its tick is 0 if there has been none.
     // Both sorted by core, pipe and site. They are apart so that an access need not look through
-    // the many of its own sort, with which it cannot race.
+    // the many of its own kind, with which it cannot race.
     boost::container::small_vector<Access, 1> reads;
     std::vector<Access> updates;  // Atomic copies and slot writes.
+    bool rewritten = false;       // `write` is a copy that replaced an earlier one of its line.
 
     int64_t size() const { return 1 + std::ssize(reads) + std::ssize(updates); }
     bool written() const { return write.tick != 0 || !updates.empty(); }
@@ -64,7 +66,7 @@ class Shadow {
   using Segments = std::map<int64_t, Segment>;  // By their end; they never overlap.
   struct Hint {
     Segments::iterator segment;
-    uint64_t era = 0;
+    uint64_t generation = 0;
   };
   struct Segment {
     int64_t begin;
@@ -90,9 +92,9 @@ class Shadow {
   Segments segments_;
   int64_t size_ = 0;
   // Kernels reuse their buffers and walk through GM tile by tile, so most accesses begin where an
-  // earlier one began or ended. A hint holds only in its era, which ends when any segment goes.
+  // earlier one began or ended. Erasing a segment starts a new generation, which voids all hints.
   std::vector<Hint> hints_ = std::vector<Hint>(kFewestHints);
-  uint64_t era_ = 1;
+  uint64_t generation_ = 1;
 };
 
 }  // namespace vnpu::check

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -27,6 +28,13 @@ size_t BytesOf(const KernelContext& context) {
     bytes += sizeof(Buffer) + buffer.kind.size() + buffer.name.size() + buffer.file.size();
   }
   return bytes;
+}
+
+// The site's own frame and its callers', from the kernel inwards.
+std::vector<Frame> PathOf(const Site& site) {
+  std::vector<Frame> path(site.callers.rbegin(), site.callers.rend());
+  path.push_back({site.function, site.file, site.line});
+  return path;
 }
 
 }  // namespace
@@ -63,6 +71,22 @@ uint32_t SiteTable::AddLineKey(const Site& site) {
   for (const Frame& caller : site.callers | std::views::reverse) extend(caller.file, caller.line);
   extend(site.file, site.line);
   return key;
+}
+
+std::partial_ordering SiteTable::SourceOrder(SiteId a, SiteId b) const {
+  // A script is one function. A kernel's lines without a stack may be in any.
+  const auto is_placed = [](const Site& site) {
+    return site.known() && (site.context_id == 0 || !site.function.empty());
+  };
+  if (!is_placed((*this)[a]) || !is_placed((*this)[b])) return std::partial_ordering::unordered;
+  if (LineKey(a) == LineKey(b)) return std::partial_ordering::equivalent;
+  const std::vector<Frame> left = PathOf((*this)[a]);
+  const std::vector<Frame> right = PathOf((*this)[b]);
+  const auto [x, y] = std::ranges::mismatch(left, right);
+  if (x == left.end() || y == right.end() || x->function != y->function || x->file != y->file) {
+    return std::partial_ordering::unordered;
+  }
+  return x->line <=> y->line;
 }
 
 const KernelContext* SiteTable::ContextOf(SiteId id) const {

@@ -68,6 +68,9 @@ class SiteTable {
 
   // The same for all sites on one line of one file that were reached through the same calls.
   uint32_t LineKey(SiteId id) const { return rows_[id].line_key; }
+  // Which of two sites comes first in the source of the innermost function that leads to both.
+  // Unordered if that is not known.
+  std::partial_ordering SourceOrder(SiteId a, SiteId b) const;
   // Null if the site has none.
   const KernelContext* ContextOf(SiteId id) const;
   // The first name that a client gave the kernel; empty if none did.

@@ -314,7 +314,7 @@ TEST(Timeout, NamesWhoNeverArrivedFellSilentOrPolls) {
   EXPECT_THAT(Status(rig, wait), Fails(ErrorCode::kAborted, "no progress for 30 s"));
   const Outcome outcome = rig.Report();
   ASSERT_THAT(outcome.Kinds(), ElementsAre("timeout"));
-  EXPECT_THAT(outcome.findings[0].lines, ElementsAre(7));
+  EXPECT_THAT(outcome.findings[0].lines, ElementsAre(0, 7));
   for (const char* words : {"aiv1 never arrived", "aiv2 on host is connected but has fallen silent",
                             "aiv3 on host is polling"}) {
     EXPECT_THAT(outcome.text, HasSubstr(words));

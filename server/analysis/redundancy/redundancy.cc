@@ -18,7 +18,7 @@ constexpr size_t kMaxGroupLines = 64;
 
 bool IsError(const v1::Finding& finding) { return finding.severity() == "error"; }
 
-bool IsSpoilt(const v1::Report& report) {
+bool HasFailed(const v1::Report& report) {
   return report.stopped() || report.omitted_findings() > 0 ||
          std::ranges::any_of(report.findings(), IsError);
 }
@@ -95,7 +95,7 @@ void RedundancyCheck::Begin(std::shared_ptr<const v1::Recording> recording, Laun
   survey_.emplace(entries_.emplace(std::move(entries)), config_.emplace(launch.config()), lines_);
   v1::Report report;
   launch.FillReport(report);
-  has_errors_ = IsSpoilt(report);
+  has_errors_ = HasFailed(report);
 }
 
 void RedundancyCheck::GiveUp(const std::string& why, const device::Launch& launch) {
@@ -165,7 +165,7 @@ RedundancyCheck::Symptom RedundancyCheck::SymptomOf(const v1::Finding& finding) 
 }
 
 void RedundancyCheck::JudgeBaseline(const v1::Report& report) {
-  has_errors_ = IsSpoilt(report);
+  has_errors_ = HasFailed(report);
   for (const v1::Finding& finding : report.findings()) baseline_.insert(SymptomOf(finding));
   phase_ = Phase::kTrials;
 }
@@ -183,7 +183,7 @@ void RedundancyCheck::JudgeTrial(const v1::Report& report) {
   const auto is_known = [&](const v1::Finding& finding) {
     return baseline_.contains(SymptomOf(finding));
   };
-  if (!IsSpoilt(report) && std::ranges::all_of(report.findings(), is_known)) return Accept();
+  if (!HasFailed(report) && std::ranges::all_of(report.findings(), is_known)) return Accept();
   const SyncLine& line = lines_[groups_.front().front()];
   if (proposals_.front().empty() && IsFullBarrier(line) && !line.advised) ProposeNarrower(report);
   proposals_.pop_front();

@@ -1,4 +1,5 @@
 #include "server/analysis/redundancy/sync_lines.h"
+#include "common/isa/views.h"
 
 #include "common/isa/names.h"
 #include "server/compute/compute.h"
@@ -78,10 +79,8 @@ int SyncSurvey::LineOf(const Client& client, const Instruction& instruction, con
   };
   line.varies |= form(instruction) != form(line.first);
   if (line.site.core().empty()) {
-    const Pipe pipe = instruction.kind == Kind::kBarrier ? instruction.pipe
-                      : instruction.Is(Kind::kFlag, SyncOp::kSet)
-                          ? SourceOf(instruction.event)
-                          : DestinationOf(instruction.event);
+    const Pipe pipe = instruction.kind == Kind::kBarrier ? BarrierView(instruction).pipe()
+                                                         : FlagView(instruction).pipe();
     line.site.set_core(config_.topology.NameOf(client.seat.core));
     line.site.set_pipe(std::string(Name(pipe == Pipe::ALL ? Pipe::S : pipe)));
   }
@@ -89,7 +88,7 @@ int SyncSurvey::LineOf(const Client& client, const Instruction& instruction, con
 }
 
 void SyncSurvey::Pair(int core, const Instruction& flag, int line) {
-  Unpaired& unpaired = flags_[{flag.event, flag.id, core}];
+  Unpaired& unpaired = flags_[{FlagView(flag).event(), FlagView(flag).event_id(), core}];
   if (unpaired.lines.empty() || unpaired.op == flag.op) {
     unpaired.op = flag.op;
     unpaired.lines.push_back(line);

@@ -10,15 +10,12 @@
 #include "common/isa/names.h"
 #include "common/isa/table.h"
 #include "server/compute/compute.h"
-#include "vnpu/v1/report.pb.h"
 
 namespace vnpu::view {
 namespace {
 
 constexpr size_t kMaxTextBytes = 200;
 constexpr size_t kMaxPathBytes = 120;
-constexpr std::string_view kStates[] = {"has finished",  "has not arrived", "has not issued it yet",
-                                        "has no client", "was lost",        "is still at work"};
 
 compute::Extents ExtentsOf(const Instruction& in) {
   compute::Extents extents{};
@@ -49,11 +46,6 @@ std::string DescribeOperands(const Instruction& in) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-// The first site's sentence is part of the message.
-std::string_view SentenceOf(const v1::Finding& finding, const v1::FindingSite& site) {
-  return site.note().empty() ? finding.message() : site.note();
-}
-
 }  // namespace
 
 Box BoxOf(const Step& step) {
@@ -72,27 +64,6 @@ Box BoxOf(const Step& step) {
           .name = Describe(in),
           .operands = std::move(operands),
           .sources = step.sources};
-}
-
-std::string_view StuckInstruction(const v1::Finding& finding, const v1::FindingSite& site) {
-  constexpr std::string_view kBefore = " waits in ";
-  std::string_view sentence = SentenceOf(finding, site);
-  const size_t start = sentence.find(kBefore);
-  if (start == std::string_view::npos) return {};
-  sentence.remove_prefix(start + kBefore.size());
-  return sentence.substr(0, sentence.find(" for "));
-}
-
-std::string_view StateOf(std::string_view party, const v1::Finding& finding,
-                         const v1::FindingSite& site) {
-  const std::string_view core = party.substr(0, party.find(' '));
-  const std::string_view pipe = party.substr(std::min(party.size(), core.size() + 1));
-  const std::string_view subject = core != site.core() ? core : pipe.empty() ? "issuer" : pipe;
-  for (const std::string_view state : kStates) {
-    const std::string phrase = fmt::format(" {} {}", subject, state);
-    if (SentenceOf(finding, site).find(phrase) != std::string_view::npos) return state;
-  }
-  return {};
 }
 
 std::string ShortText(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/isa/names.h"
+#include "common/wire/report.h"
 #include "server/analysis/view/labels.h"
 #include "vnpu/v1/report.pb.h"
 
@@ -30,18 +31,22 @@ std::string MarkOf(const Picture& picture, uint32_t launch, SiteIndex site) {
   return is_drawn ? ToJson(found->second.marks.at(site)) : "null";
 }
 
-std::string SiteJson(const v1::Finding& finding, const v1::FindingSite& site,
-                     const std::string& mark) {
+std::string QuotedArray(Items texts) {
+  for (std::string& text : texts) text = Quote(text);
+  return Array(texts);
+}
+
+std::string SiteJson(const v1::FindingSite& site, const std::string& mark) {
   Items parties;
-  for (const std::string& party : site.waits_for()) {
-    parties.push_back(fmt::format(R"({{"name":{},"state":{}}})", Quote(party),
-                                  Quote(StateOf(party, finding, site))));
+  for (const v1::FindingSite::Party& party : site.parties()) {
+    parties.push_back(
+        fmt::format(R"({{"name":{},"state":{}}})", Quote(party.name()), Quote(party.state())));
   }
   return fmt::format(R"({{"file":{},"line":{},"core":{},"pipe":{},"text":{},"note":{},)"
-                     R"("instruction":{},"waitsFor":{},"at":{}}})",
+                     R"("instruction":{},"waitsFor":{},"stack":{},"at":{}}})",
                      Quote(site.file()), site.line(), Quote(site.core()), Quote(site.pipe()),
-                     Quote(ShortText(site.text())), Quote(site.note()),
-                     Quote(StuckInstruction(finding, site)), Array(parties), mark);
+                     Quote(ShortText(site.text())), Quote(site.note()), Quote(site.instruction()),
+                     Array(parties), QuotedArray(StackLines(site)), mark);
 }
 
 std::string FindingsJson(const v1::Report& report, const Picture& picture) {
@@ -50,14 +55,14 @@ std::string FindingsJson(const v1::Report& report, const Picture& picture) {
     const v1::Finding& finding = report.findings(i);
     Items sites;
     for (int j = 0; j < finding.sites_size(); ++j) {
-      sites.push_back(
-          SiteJson(finding, finding.sites(j), MarkOf(picture, finding.launch(), {i, j})));
+      sites.push_back(SiteJson(finding.sites(j), MarkOf(picture, finding.launch(), {i, j})));
     }
-    findings.push_back(fmt::format(R"({{"kind":{},"severity":{},"count":{},"message":{},"fix":{},)"
-                                   R"("hazard":{},"launch":{},"sites":{}}})",
-                                   Quote(finding.kind()), Quote(finding.severity()),
-                                   finding.count(), Quote(finding.message()), Quote(finding.fix()),
-                                   Quote(finding.hazard()), finding.launch(), Array(sites)));
+    findings.push_back(fmt::format(
+        R"({{"kind":{},"severity":{},"count":{},"message":{},"fix":{},)"
+        R"("hazard":{},"kernel":{},"buffers":{},"launch":{},"sites":{}}})",
+        Quote(finding.kind()), Quote(finding.severity()), finding.count(), Quote(finding.message()),
+        Quote(finding.fix()), Quote(finding.hazard()), Quote(finding.kernel()),
+        QuotedArray(BufferLines(finding)), finding.launch(), Array(sites)));
   }
   return Array(findings);
 }

@@ -135,8 +135,7 @@ void Collection::OnUnfinished(Place place, const std::vector<SiteIndex>& sites) 
           .name = "Stopped"};
   for (const SiteIndex& index : sites) {
     const v1::FindingSite& site = SiteAt(report(), index);
-    const std::string_view name = StuckInstruction(report().findings(index.first), site);
-    if (!name.empty()) box.name = name;
+    if (site.has_instruction()) box.name = site.instruction();
     picture().sites[id] = {.file = site.file(), .line = site.line(), .text = site.text()};
   }
   picture().cores[place.core].lanes[place.pipe].push_back(std::move(box));

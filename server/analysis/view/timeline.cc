@@ -1,4 +1,5 @@
 #include "server/analysis/view/timeline.h"
+#include "common/isa/views.h"
 
 #include <algorithm>
 #include <utility>
@@ -25,7 +26,7 @@ bool IsSyncAll(const Instruction& in) {
 
 bool DrainsCore(const Instruction& in) {
   return in.kind == Kind::kSlot || IsSyncAll(in) ||
-         (in.kind == Kind::kBarrier && in.pipe == Pipe::ALL);
+         (in.kind == Kind::kBarrier && BarrierView(in).pipe() == Pipe::ALL);
 }
 
 }  // namespace

@@ -148,9 +148,10 @@ class TraceWriter {
     }
     Event('i', kFindings,
           R"("ts":{}.5,"s":"t","cat":"finding","name":{},)"
-          R"("args":{{"message":{},"fix":{},"count":{},"at":[{}]}})",
+          R"("args":{{"message":{},"fix":{},"count":{},"kernel":{},"range":{},"at":[{}]}})",
           times.empty() ? end : std::ranges::max(times), name, Quote(finding.message()),
-          Quote(finding.fix()), finding.count(), fmt::join(positions, ","));
+          Quote(finding.fix()), finding.count(), Quote(finding.kernel()), Quote(finding.range()),
+          fmt::join(positions, ","));
   }
 
   const v1::Report& report_;

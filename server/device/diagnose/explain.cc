@@ -3,23 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "common/isa/describe.h"
 #include "common/isa/names.h"
+#include "common/isa/views.h"
 #include "server/device/diagnose/hangs.h"
 #include "server/device/diagnose/near_misses.h"
 #include "server/device/exec/barriers.h"
 #include "server/device/exec/counters.h"
+#include "server/device/exec/l0c_order.h"
 #include "server/device/exec/slots.h"
 
 namespace vnpu::device {
 namespace {
 
-// How many parties a sentence names, and how many steps of a cycle are shown.
+// How many parties a sentence names.
 constexpr size_t kNamedParties = 2;
-constexpr size_t kCycleSteps = 10;
 
 class Explainer {
  public:
@@ -27,9 +26,12 @@ class Explainer {
 
   Explanation Run() {
     result_.stamp = work_.stamp;
+    result_.instruction = Describe(in_);
+    if (in_.kind == Kind::kFlag) result_.flag = {FlagView(in_).event(), FlagView(in_).event_id()};
+    if (in_.Is(Kind::kCounter, CounterOp::kWait)) result_.flag = {.id = CounterView(in_).flag_id()};
     const Seat who{core_.number, IsIssuers(work_) ? Pipe::kNone : work_.pipe()};
     result_.sentence =
-        fmt::format("{} waits in {} {}", machine_.NameOf(who), Describe(in_), Cause());
+        fmt::format("{} waits in {} {}", machine_.NameOf(who), result_.instruction, Cause());
     return std::move(result_);
   }
 
@@ -42,12 +44,18 @@ class Explainer {
     return machine_.sites.At(stamp.site, work_.stamp.site);
   }
 
-  // These two give a predicate, such as "has finished", and note whom it leads to.
+  std::string AddParty(Seat seat, std::string_view state, std::string_view predicate) {
+    result_.parties.push_back({seat, state});
+    return std::string(predicate);
+  }
+
+  // These two return a predicate, such as "has finished", and add its subject to the parties.
   std::string PipeDoing(const Core& core, Pipe pipe) {
-    result_.parties.push_back({core.number, pipe});
-    if (core[pipe].queue.empty()) return "is still at work";
+    const Seat seat{core.number, pipe};
+    if (core[pipe].queue.empty()) return AddParty(seat, "working", "is still at work");
     const Work& next = core[pipe].queue.front();
-    return fmt::format("is held by {}{}", Describe(next.instruction), At(next.stamp));
+    return AddParty(seat, "waiting",
+                    fmt::format("is held by {}{}", Describe(next.instruction), At(next.stamp)));
   }
 
   std::string ClientDoing(const Core& core, Pipe pipe) {
@@ -61,19 +69,21 @@ class Explainer {
                          PipeDoing(core, held));
     }
     const bool on_one_pipe = client != nullptr ? client->seat.pipe != Pipe::kNone : &core == &core_;
-    result_.parties.push_back({core.number, on_one_pipe ? pipe : Pipe::kNone});
-    if (client == nullptr) return machine_.config.open ? "has not issued it yet" : "has no client";
-    switch (client->state) {
+    const Seat seat{core.number, on_one_pipe ? pipe : Pipe::kNone};
+    if (client == nullptr && !machine_.config.open) {
+      return AddParty(seat, "no-client", "has no client");
+    }
+    switch (client != nullptr ? client->state : Client::State::kAttached) {
       case Client::State::kExpected:
-        return "has not arrived";
+        return AddParty(seat, "not-arrived", "has not arrived");
       case Client::State::kAttached:
-        return "has not issued it yet";
+        return AddParty(seat, "not-issued", "has not issued it yet");
       case Client::State::kFinished:
-        return "has finished";
+        return AddParty(seat, "finished", "has finished");
       case Client::State::kHalted:
-        return "is stuck";
+        return AddParty(seat, "stuck", "is stuck");
       default:
-        return "was lost";
+        return AddParty(seat, "lost", "was lost");
     }
   }
 
@@ -108,11 +118,16 @@ class Explainer {
 
   // Why another pipe of this core has not run the Set or the Wait that is needed.
   std::string PartnerDoing(SyncOp op, Event event, int id) {
-    const Pipe pipe = op == SyncOp::kSet ? SourceOf(event) : DestinationOf(event);
+    return PartnerDoing(op == SyncOp::kSet ? SourceOf(event) : DestinationOf(event),
+                        IsFlag(op, event, id));
+  }
+
+  template <typename Matches>
+  std::string PartnerDoing(Pipe pipe, Matches is_needed) {
     const Client* client = core_[pipe].client;
     const bool can_issue =
         client != nullptr ? client->active() && client->holder() == nullptr : machine_.config.open;
-    if (HasWork(core_[pipe], IsFlag(op, event, id)) || (can_issue && !core_[pipe].queue.empty())) {
+    if (HasWork(core_[pipe], is_needed) || (can_issue && !core_[pipe].queue.empty())) {
       return fmt::format("{} {}", Name(pipe), PipeDoing(core_, pipe));
     }
     if (!core_.has_issuer) return fmt::format("{} {}", Name(pipe), ClientDoing(core_, pipe));
@@ -129,11 +144,13 @@ class Explainer {
     if (has_barrier && !BarrierIsClear(core_, work_)) return BarrierCause();
     if (in_.Is(Kind::kFlag, SyncOp::kWait)) {
       result_.near_miss = FlagNearMiss(machine_, core_, work_);
-      return fmt::format("for a SetFlag from {}, but {}", Name(SourceOf(in_.event)),
-                         PartnerDoing(SyncOp::kSet, in_.event, in_.id));
+      return fmt::format(
+          "for a SetFlag from {}, but {}", Name(SourceOf(FlagView(in_).event())),
+          PartnerDoing(SyncOp::kSet, FlagView(in_).event(), FlagView(in_).event_id()));
     }
     if (in_.kind == Kind::kSlot) return SlotCause();
     if (is_sync_all) return SyncAllCause();
+    if (const std::optional<Range> unit = AwaitedUnit(core_, work_)) return UnitFlagCause(*unit);
     if (in_.Is(Kind::kCounter, CounterOp::kWait)) return CounterCause();
     if (in_.Is(Kind::kMutex, SyncOp::kWait) && work_.turn > 0) {
       return fmt::format("for the Unlock from {0}, but {0} {1}", Name(work_.unlocking_pipe),
@@ -146,6 +163,15 @@ class Explainer {
       }
     }
     return "for its turn";
+  }
+
+  std::string UnitFlagCause(Range unit) {
+    const bool is_mmad = work_.pipe() == Pipe::M;
+    result_.bytes = {std::string(Name(Memory::L0C)), Memory::L0C, 0, unit};
+    return fmt::format("for the unit flag of {} to be {} with unitFlag 3, but {}",
+                       result_.bytes->Describe(),
+                       is_mmad ? "dropped by a Fixpipe" : "raised by an Mmad",
+                       PartnerDoing(is_mmad ? Pipe::FIX : Pipe::M, FlipsUnitFlags));
   }
 
   std::string BarrierCause() {
@@ -178,7 +204,8 @@ class Explainer {
   std::string SlotCause() {
     const Storage& workspace = *work_.regions[0];
     const Range range = work_.RangeOf(0);
-    const auto op = static_cast<SlotOp>(in_.op);
+    const auto op = SlotView(in_).op();
+    result_.bytes = workspace.Locate(range);
     if (op != SlotOp::kIBSet && op != SlotOp::kIBWait) return LoopCause(workspace, range);
 
     const int32_t value = ValueAt(workspace, range.begin);
@@ -194,7 +221,8 @@ class Explainer {
       partner = op == SlotOp::kIBSet ? known->second.last_wait : known->second.last_set;
     }
     // By convention, blockIdx names the core that sets.
-    const std::optional<int> named = machine_.topology.Find(CoreKind::kAiv, in_.index);
+    const std::optional<int> named =
+        machine_.topology.Find(CoreKind::kAiv, SlotView(in_).block_idx());
     std::vector<int> parties = OtherCores();
     if (partner.tick != 0 && partner.core != core_.number) {
       parties = {partner.core};
@@ -212,7 +240,7 @@ class Explainer {
 
   std::string LoopCause(const Storage& workspace, Range range) {
     const bool is_sync_all = in_.Is(Kind::kSlot, SlotOp::kSyncAll);
-    const int64_t wanted = is_sync_all ? work_.turn : static_cast<int32_t>(in_.scalar);
+    const int64_t wanted = is_sync_all ? work_.turn : SlotView(in_).value();
     const bool exact = in_.Is(Kind::kSlot, SlotOp::kAwaitEqual);
     std::vector<int> missing;
     std::string first;
@@ -255,7 +283,7 @@ class Explainer {
     };
     // The mode that is furthest along, or else the one that the wait names, is the one meant.
     const Senders& meant = *std::ranges::max_element(sources, {}, [&](const Senders& senders) {
-      return std::pair(has_set(senders), senders.mode == in_.mode);
+      return std::pair(has_set(senders), senders.mode == CounterView(in_).mode());
     });
     std::vector<int> missing = meant.cores;
     std::erase_if(missing,
@@ -271,57 +299,6 @@ class Explainer {
   const Work& work_ = core_[result_.seat.pipe].queue.front();
   const Instruction& in_ = work_.instruction;
 };
-
-std::string ShortName(const Machine& machine, Seat seat) {
-  const std::string core = machine.topology.NameOf(seat.core);
-  return seat.pipe == Pipe::kNone ? core : fmt::format("{} {}", core, Name(seat.pipe));
-}
-
-// The cycle that following the first wait leads to, or nothing.
-std::vector<Seat> CycleOf(const std::vector<Explanation>& waits) {
-  if (waits.empty()) return {};
-  std::map<Seat, const Explanation*> by_seat;
-  for (const Explanation& wait : waits) by_seat.emplace(wait.seat, &wait);
-  std::vector<Seat> path;
-  Seat seat = waits[0].seat;
-  while (std::ranges::find(path, seat) == path.end()) {
-    path.push_back(seat);
-    const std::vector<Seat>& parties = by_seat.at(seat)->parties;
-    const auto next = std::ranges::find_if(parties, [&](Seat s) { return by_seat.contains(s); });
-    if (next == parties.end()) return {};
-    seat = *next;
-  }
-  path.erase(path.begin(), std::ranges::find(path, seat));
-  if (path.size() < 2) return {};
-  return path;
-}
-
-// "aiv0 V -> aiv0 MTE2 -> aiv0 V"
-std::string CycleText(const Machine& machine, const std::vector<Seat>& cycle) {
-  const auto name = [&](Seat step) {
-    const bool is_issuer = step.pipe == Pipe::S && machine.cores.at(step.core)->has_issuer;
-    return ShortName(machine, is_issuer ? Seat{step.core} : step);
-  };
-  std::string text;
-  for (size_t i = 0; i < std::min(cycle.size(), kCycleSteps); ++i) text += name(cycle[i]) + " -> ";
-  return text + (cycle.size() > kCycleSteps ? "... -> " : "") + name(cycle[0]);
-}
-
-// The cure for a flag's first Wait, if all that is wrong may be that its Set comes later.
-std::string PrimingFix(const Machine& machine, const Explanation& wait) {
-  const Core& core = *machine.cores.at(wait.seat.core);
-  const Instruction& in = core[wait.seat.pipe].queue.front().instruction;
-  if (!in.Is(Kind::kFlag, SyncOp::kWait) || !wait.stamp.in_program_order) return "";
-  for (const Flag& flag : core.flags) {
-    if (flag.event != in.event || flag.id != in.id) continue;
-    if (flag.last_wait.tick != 0 || flag.last_set.tick < wait.stamp.tick) break;
-    return fmt::format(
-        "if this WaitFlag heads a loop, put SetFlag {0} {1} before the loop and WaitFlag {0} {1} "
-        "after it",
-        Name(in.event), in.id);
-  }
-  return "";
-}
 
 }  // namespace
 
@@ -341,49 +318,6 @@ std::vector<Explanation> ExplainAll(const Machine& machine) {
 std::string StatusText(const Explanation& explanation) {
   if (explanation.near_miss.empty()) return explanation.sentence;
   return explanation.sentence + "\nnear miss: " + explanation.near_miss;
-}
-
-check::Diagnosis Diagnose(const Machine& machine, FindingKind kind, std::string headline,
-                          std::vector<Explanation> waits) {
-  std::set<Seat> waiting;
-  for (const Explanation& wait : waits) waiting.insert(wait.seat);
-  // A wait with a near miss, or for a party that is not itself waiting, is where to start looking.
-  std::ranges::sort(waits, {}, [&](const Explanation& wait) {
-    const bool is_root = std::ranges::none_of(
-        wait.parties, [&](Seat party) { return party != wait.seat && waiting.contains(party); });
-    return std::tuple(wait.near_miss.empty(), !is_root, wait.seat.core,
-                      wait.stamp.in_program_order ? wait.stamp.tick : 0, wait.seat);
-  });
-
-  std::vector<Seat> cycle = CycleOf(waits);
-  if (!cycle.empty() && waits[0].near_miss.empty()) {
-    // Those who only wait behind the cycle are not its cause.
-    const auto on_cycle = std::ranges::find_first_of(waits, cycle, {}, &Explanation::seat);
-    std::rotate(waits.begin(), on_cycle, on_cycle + 1);
-    cycle = CycleOf(waits);
-  }
-
-  check::Diagnosis diagnosis{.kind = kind, .message = std::move(headline)};
-  for (const Explanation& wait : waits) {
-    check::Diagnosis::Part& site =
-        diagnosis.sites.emplace_back(check::Diagnosis::Part{wait.stamp, wait.sentence});
-    for (const Seat party : wait.parties) site.parties.push_back({ShortName(machine, party)});
-  }
-  if (waits.empty()) return diagnosis;
-  if (!diagnosis.message.empty()) diagnosis.message += '\n';
-  diagnosis.message += std::exchange(diagnosis.sites[0].note, "");
-  if (!cycle.empty()) {
-    diagnosis.message += "\ncycle: " + CycleText(machine, cycle);
-    diagnosis.fix = PrimingFix(machine, waits[0]);
-  }
-  std::set<std::string> near_misses;
-  for (const Explanation& wait : waits) {
-    if (!wait.near_miss.empty() && near_misses.size() < kNamedParties &&
-        near_misses.insert(wait.near_miss).second) {
-      diagnosis.message += "\nnear miss: " + wait.near_miss;
-    }
-  }
-  return diagnosis;
 }
 
 }  // namespace vnpu::device

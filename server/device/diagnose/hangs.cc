@@ -4,9 +4,11 @@
 #include <map>
 #include <tuple>
 
+#include "common/isa/views.h"
 #include "server/device/exec/autosync.h"
 #include "server/device/exec/barriers.h"
 #include "server/device/exec/counters.h"
+#include "server/device/exec/l0c_order.h"
 
 namespace vnpu::device {
 namespace {
@@ -96,7 +98,9 @@ class HangFinder {
   void AddNeeds(Node node, const Core& core, const Work& work) {
     const Instruction& in = work.instruction;
     if (in.kind == Kind::kFlag) {
-      graph_.Need(node, CanRun(core, SourceOf(in.event), IsFlag(SyncOp::kSet, in.event, in.id)));
+      const FlagView wait(in);
+      graph_.Need(node, CanRun(core, SourceOf(wait.event()),
+                               IsFlag(SyncOp::kSet, wait.event(), wait.event_id())));
     } else if (in.kind == Kind::kBarrier) {
       AddBarrier(node, core, work);
     } else if (in.kind == Kind::kSlot) {
@@ -113,6 +117,9 @@ class HangFinder {
       graph_.Need(node, any_mode);
     } else if (in.kind == Kind::kMutex) {
       graph_.Need(node, Next(core, work.unlocking_pipe));
+    } else if (AwaitedUnit(core, work)) {
+      const Pipe partner = work.pipe() == Pipe::M ? Pipe::FIX : Pipe::M;
+      graph_.Need(node, CanRun(core, partner, FlipsUnitFlags));
     } else {
       for (const Pipe pipe : kAutoSyncedPipes) {
         if (work.auto_synced.Has(pipe)) graph_.Need(node, Next(core, pipe));
@@ -155,8 +162,8 @@ class HangFinder {
     if (!is_new) return entry->second;
     const Node all = entry->second = graph_.AddAllOf();
     const auto is_set = [&](const Instruction& in) {
-      return in.Is(Kind::kCounter, CounterOp::kSet) && in.mode == senders.mode &&
-             in.id == senders.id;
+      return in.Is(Kind::kCounter, CounterOp::kSet) && CounterView(in).mode() == senders.mode &&
+             CounterView(in).flag_id() == senders.id;
     };
     for (const int number : senders.cores) {
       const Core& sender = *machine_.cores.at(number);
@@ -179,8 +186,8 @@ class HangFinder {
   std::map<std::tuple<int, int, int>, Node> senders_;
 };
 
-// Spares most blocking calls the graph: nothing waits, or only issuers wait for slots that another
-// issuer can still write.
+// A shortcut for most blocking calls, which need no graph: nothing waits, or only issuers wait, for
+// slots that another issuer can still write.
 bool IsPlainlyAlive(const Machine& machine, bool open) {
   bool waits = false;
   bool can_issue = false;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "common/isa/views.h"
 #include "server/check/wait_graph.h"
 #include "server/device/state/machine.h"
 
@@ -15,7 +16,7 @@ struct Hangs {
 
 // Finds the waits that nobody can still satisfy. Cores that are runnable count as able to go on;
 // on all others, the next instruction of every pipe must have been tried. `graph` is scratch.
-// `open`: someone may still take an empty seat.
+// `open`: a client may still attach to a core or pipe that has none.
 Hangs FindHangs(const Machine& machine, bool open, check::WaitGraph& graph);
 
 // Whether the pipe has an instruction, queued or running, that `matches`.
@@ -32,7 +33,7 @@ bool HasWork(const PipeState& pipe, Matches matches) {
 
 inline auto IsFlag(SyncOp op, Event event, int id) {
   return [=](const Instruction& in) {
-    return in.Is(Kind::kFlag, op) && in.event == event && in.id == id;
+    return in.Is(Kind::kFlag, op) && FlagView(in).event() == event && FlagView(in).event_id() == id;
   };
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/isa/names.h"
+#include "common/isa/views.h"
 
 namespace vnpu::device {
 namespace {
@@ -15,47 +16,56 @@ std::string SetBy(const Machine& machine, const Stamp& set, const Work& wait) {
 }
 
 // Whether a queued Wait is there to take the flag.
-bool IsSpokenFor(const Flag& flag, const Core& core) { return core.has_issuer && flag.lead <= 0; }
+bool HasWaiter(const Flag& flag, const Core& core) { return core.has_issuer && flag.lead <= 0; }
 
 }  // namespace
 
 std::string FlagNearMiss(const Machine& machine, const Core& core, const Work& wait) {
-  const Instruction& in = wait.instruction;
+  const FlagView wanted(wait.instruction);
   const auto find = [&](const Core& owner, std::string_view difference,
                         auto differs) -> std::string {
     for (const Flag& flag : owner.flags) {
-      if (flag.sets.empty() || IsSpokenFor(flag, owner) || !differs(flag)) continue;
+      if (flag.sets.empty() || HasWaiter(flag, owner) || !differs(flag)) continue;
       return fmt::format("flag {} {} is up ({}); {}", Name(flag.event), flag.id,
                          SetBy(machine, flag.sets.front().origin, wait), difference);
     }
     return "";
   };
-  std::string found =
-      find(core, "only the id differs", [&](const Flag& flag) { return flag.event == in.event; });
+  std::string found = find(core, "only the id differs",
+                           [&](const Flag& flag) { return flag.event == wanted.event(); });
   if (!found.empty()) return found;
   found = find(core, "the event is reversed", [&](const Flag& flag) {
-    return flag.id == in.id &&
-           flag.event == EventBetween(DestinationOf(in.event), SourceOf(in.event));
+    return flag.id == wanted.event_id() &&
+           flag.event == EventBetween(DestinationOf(wanted.event()), SourceOf(wanted.event()));
   });
   if (!found.empty()) return found;
   for (const auto& [number, other] : machine.cores) {
     found = find(*other, "a flag belongs to one core, so use IBSet and IBWait between cores",
-                 [&](const Flag& flag) { return flag.event == in.event && flag.id == in.id; });
+                 [&](const Flag& flag) {
+                   return flag.event == wanted.event() && flag.id == wanted.event_id();
+                 });
     if (!found.empty()) return found;
   }
-  return find(core, "only the event differs", [&](const Flag& flag) { return flag.id == in.id; });
+  return find(core, "only the event differs",
+              [&](const Flag& flag) { return flag.id == wanted.event_id(); });
 }
 
 std::string SlotNearMiss(const Machine& machine, const Work& wait) {
-  const Instruction& in = wait.instruction;
-  if (!in.Is(Kind::kSlot, SlotOp::kIBWait)) return "";
+  const SlotView wanted(wait.instruction);
+  if (wanted.op() != SlotOp::kIBWait) return "";
   for (const auto& [place, slot] : machine.slots) {
     if (slot.changes.empty() || slot.changes.back().op != SlotOp::kIBSet) continue;
-    const int64_t workspace = wait.instruction.operands[0].offset;
+    const int64_t workspace = wanted.workspace().offset;
     const bool differs[] = {
-        slot.block_idx != in.index, slot.event_id != in.id, slot.mix != in.Has(kMix),
+        slot.block_idx != wanted.block_idx(), slot.event_id != wanted.event_id(),
+        slot.mix != wanted.mix(),
         place.first != wait.regions[0]->allocation || slot.workspace != workspace};
     if (std::ranges::count(differs, true) != 1) continue;
+    // A client's own signal on another block's slot is on its way to a peer.
+    if (differs[0] && slot.last_set.core == wait.stamp.core &&
+        slot.last_set.lane == wait.stamp.lane) {
+      continue;
+    }
     constexpr std::string_view kNames[] = {"blockIdx", "eventID", "isAIVOnly", "the workspace"};
     return fmt::format("the slot for blockIdx {}, eventID {} holds a signal ({}); only {} differs",
                        slot.block_idx, slot.event_id, SetBy(machine, slot.last_set, wait),
@@ -70,7 +80,7 @@ std::string CounterNearMiss(const Machine& machine, const Core& core, const Work
     const int id = index % kMode4Counters;
     return fmt::format("cross-core flag {} is up ({}); {} differs", id,
                        SetBy(machine, counter.signals.front()->senders[0], wait),
-                       id == wait.instruction.id ? "only the mode" : "the id");
+                       id == CounterView(wait.instruction).flag_id() ? "only the mode" : "the id");
   }
   return "";
 }

@@ -85,7 +85,8 @@ void SyncPipeAfterScalars(Core& core, const Work& work) {
   Clock& clock = core[work.pipe()].clock;
   if (clock.Own(Pipe::S) >= work.last_scalar || !IsAutoSynced(work.pipe())) return;
   for (int i = 0; i < kMaxOperands; ++i) {
-    for (const auto& [earlier, range] : RacesOf(core, work, i)) {
+    for (const check::Conflict& conflict : RacesOf(core, work, i)) {
+      const check::Access& earlier = conflict.earlier;
       const bool writes_gm = work.regions[i]->memory == Memory::GM && Writes(earlier.mode);
       if (earlier.lane == Pipe::S && earlier.tick <= work.last_scalar && !writes_gm) {
         return clock.Advance(Pipe::S, work.last_scalar);

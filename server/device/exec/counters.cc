@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "common/isa/views.h"
 #include "server/device/exec/barriers.h"
 
 namespace vnpu::device {
@@ -57,14 +58,15 @@ Route RouteOf(const Topology& topology, const Core& sender, int mode, int id) {
 
 // The counter that the wait would take from now, or the end of the core's counters.
 auto RaisedCounter(Core& core, const Instruction& wait) {
+  const CounterView flag(wait);
   const auto raised = [&](int index) {
     const auto counter = core.counters.find(index);
     return counter != core.counters.end() && counter->second.signals.empty() ? core.counters.end()
                                                                              : counter;
   };
-  const auto shared = wait.mode == 4 ? core.counters.end() : raised(wait.id);
-  return shared == core.counters.end() && wait.mode >= 4 ? raised(kMode4Counters + wait.id)
-                                                         : shared;
+  const auto shared = flag.mode() == 4 ? core.counters.end() : raised(flag.flag_id());
+  return shared == core.counters.end() && flag.mode() >= 4 ? raised(kMode4Counters + flag.flag_id())
+                                                           : shared;
 }
 
 void CheckOverflow(Machine& machine, const Core& receiver, int index, const JointSignal& signal) {
@@ -81,6 +83,7 @@ void CheckOverflow(Machine& machine, const Core& receiver, int index, const Join
         "cross-core flag {} of {} can count past {}: nothing holds its senders back until it has "
         "waited",
         index % kMode4Counters, machine.topology.NameOf(receiver.number), kCounterMax);
+    for (Diagnosis::Part& site : found->sites) site.flag = {.id = index % kMode4Counters};
     found->fix = "have the receiver answer with another flag, and the senders wait for that";
   }
 }
@@ -91,6 +94,7 @@ void ReportUnconsumed(Machine& machine, std::span<const Stamp> sets, int id,
           machine.findings.Count(FindingKind::kUnconsumedFlag, Severity::kError, sets, id)) {
     found->message = fmt::format(
         "cross-core flag {} {} when the launch ends, and would mispair the next kernel", id, state);
+    for (Diagnosis::Part& site : found->sites) site.flag = {.id = id};
     found->fix = "give every receiver a CrossCoreWaitFlag, and every sender a Set, for each signal";
   }
 }
@@ -98,22 +102,25 @@ void ReportUnconsumed(Machine& machine, std::span<const Stamp> sets, int id,
 }  // namespace
 
 std::vector<Senders> SourcesOf(const Machine& machine, const Core& core, const Instruction& wait) {
+  const CounterView flag(wait);
   const Topology& topology = machine.topology;
   const bool is_cube = core.kind == CoreKind::kAic;
   const bool is_mix = topology.cores_per_block() > 1;
   std::vector<Senders> sources;
-  if (wait.mode != 4 && wait.id < kCounterIds) {
+  if (flag.mode() != 4 && flag.flag_id() < kCounterIds) {
     if (is_mix)
-      sources.push_back({2, wait.id, InBlockOf(topology, core.number, Opposite(core.kind))});
-    sources.push_back({0, wait.id, RouteOf(topology, core, 0, wait.id).senders});
-    if (!is_cube) sources.push_back({1, wait.id, RouteOf(topology, core, 1, wait.id).senders});
+      sources.push_back({2, flag.flag_id(), InBlockOf(topology, core.number, Opposite(core.kind))});
+    sources.push_back({0, flag.flag_id(), RouteOf(topology, core, 0, flag.flag_id()).senders});
+    if (!is_cube)
+      sources.push_back({1, flag.flag_id(), RouteOf(topology, core, 1, flag.flag_id()).senders});
   }
-  if (wait.mode >= 4 && machine.chip.Has(Feature::kCrossCoreMode4) &&
+  if (flag.mode() >= 4 && machine.chip.Has(Feature::kCrossCoreMode4) &&
       topology.vectors_per_block() == 2) {
     const std::vector<int> others = InBlockOf(topology, core.number, Opposite(core.kind));
     sources.push_back(
-        is_cube ? Senders{4, wait.id % kCounterIds, {others[wait.id / kCounterIds]}}
-                : Senders{4, wait.id + topology.IndexOf(core.number) % 2 * kCounterIds, others});
+        is_cube
+            ? Senders{4, flag.flag_id() % kCounterIds, {others[flag.flag_id() / kCounterIds]}}
+            : Senders{4, flag.flag_id() + topology.IndexOf(core.number) % 2 * kCounterIds, others});
   }
   return sources;
 }
@@ -124,13 +131,14 @@ bool HasUnmatchedSet(const Core& core, const Senders& senders) {
 }
 
 void CompleteCrossCoreSet(Machine& machine, Core& core, const Work& work, Clock clock) {
-  const Instruction& in = work.instruction;
-  machine.used_ids.cross_core |= 1U << in.id % kCounterIds;
-  core.unmatched_sets[{in.mode, in.id}].Push({std::move(clock), work.stamp}, machine.signal_room);
+  const CounterView flag(work.instruction);
+  machine.used_ids.cross_core |= 1U << flag.flag_id() % kCounterIds;
+  core.unmatched_sets[{flag.mode(), flag.flag_id()}].Push({std::move(clock), work.stamp},
+                                                          machine.signal_room);
 
-  const Route route = RouteOf(machine.topology, core, in.mode, in.id);
+  const Route route = RouteOf(machine.topology, core, flag.mode(), flag.flag_id());
   const auto sets_of = [&](int sender) -> SignalQueue<Signal>& {
-    return machine.cores.at(sender)->unmatched_sets[{in.mode, in.id}];
+    return machine.cores.at(sender)->unmatched_sets[{flag.mode(), flag.flag_id()}];
   };
   if (std::ranges::any_of(route.senders, [&](int sender) { return sets_of(sender).empty(); }))
     return;

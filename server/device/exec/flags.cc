@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/isa/names.h"
+#include "common/isa/views.h"
 
 namespace vnpu::device {
 namespace {
@@ -10,9 +11,18 @@ namespace {
 using check::Diagnosis;
 using check::Severity;
 
+Flag& FlagOf(Core& core, const Work& work) {
+  const FlagView flag(work.instruction);
+  return core.FlagOf(flag.event(), flag.event_id());
+}
+
 uint64_t VariantOf(const Flag& flag) { return static_cast<int>(flag.event) * kEventIds + flag.id; }
 
 std::string NameOf(const Flag& flag) { return fmt::format("{} {}", Name(flag.event), flag.id); }
+
+void NameFlag(const Flag& flag, Diagnosis& found) {
+  for (Diagnosis::Part& site : found.sites) site.flag = {flag.event, flag.id};
+}
 
 [[gnu::cold]] void ReportReservedId(Machine& machine, const Flag& flag, const Stamp& stamp) {
   if (machine.sites[stamp.site].library) return;
@@ -20,6 +30,7 @@ std::string NameOf(const Flag& flag) { return fmt::format("{} {}", Name(flag.eve
                                                 {&stamp, 1}, VariantOf(flag))) {
     found->message =
         fmt::format("flag {} has an id that the toolchain keeps for itself", NameOf(flag));
+    NameFlag(flag, *found);
     found->fix = "use an id from 0 to 5, or take one from AllocEventID";
   }
 }
@@ -40,11 +51,16 @@ void CheckReservedId(Machine& machine, const Flag& flag, const Stamp& stamp) {
           : fmt::runtime("flag {} of {} is set again, and nothing orders that after the WaitFlag "
                          "for the Set before"),
       NameOf(flag), machine.topology.NameOf(second.core));
+  NameFlag(flag, *found);
   found->sites[0].note = "first set here";
   found->fix = "wait for the first Set before the second, or give the second another id";
+  if (machine.sites.ContextOf(second.site) != nullptr) {
+    found->fix += " from AllocEventID (FetchEventID reserves none, so it gives the same id twice)";
+  }
 }
 
-void Lead(Core& core, Flag& flag, int64_t change) {
+// Counts a Set (+1) or a Wait (-1), and keeps track of the flags whose partner is not yet issued.
+void ChangeLead(Core& core, Flag& flag, int64_t change) {
   const auto open = [](int64_t lead) { return lead < 0 || lead > 1 ? 1 : 0; };
   core.open_waits += open(flag.lead + change) - open(flag.lead);
   flag.lead += change;
@@ -59,16 +75,15 @@ void AddToRecent(Core& core, const Flag& flag, bool sets, const Stamp& stamp) {
 }  // namespace
 
 void IssueFlag(Machine& machine, Core& core, const Work& work) {
-  const Instruction& in = work.instruction;
-  const bool sets = in.Is(Kind::kFlag, SyncOp::kSet);
-  Flag& flag = core.FlagOf(in.event, in.id);
-  machine.used_ids.of_event[static_cast<int>(in.event)] |= 1U << in.id;
+  const bool sets = FlagView(work.instruction).sets();
+  Flag& flag = FlagOf(core, work);
+  machine.used_ids.of_event[static_cast<int>(flag.event)] |= 1U << flag.id;
   // A blocking Wait may yet be withdrawn, so it is judged when it completes.
   if (sets || work.call.ticket == 0) CheckReservedId(machine, flag, work.stamp);
   if (!work.stamp.in_program_order) return;
 
   AddToRecent(core, flag, sets, work.stamp);
-  Lead(core, flag, sets ? 1 : -1);
+  ChangeLead(core, flag, sets ? 1 : -1);
   if (!sets) return;
   if (flag.lead >= 2) ReportDoubleSet(machine, flag, work.stamp);
   flag.last_set = work.stamp;
@@ -76,11 +91,11 @@ void IssueFlag(Machine& machine, Core& core, const Work& work) {
 
 void WithdrawWait(Core& core, const Work& work) {
   if (!work.stamp.in_program_order) return;
-  Lead(core, core.FlagOf(work.instruction.event, work.instruction.id), 1);
+  ChangeLead(core, FlagOf(core, work), 1);
 }
 
 void CompleteSet(Machine& machine, Core& core, const Work& work, Clock clock) {
-  Flag& flag = core.FlagOf(work.instruction.event, work.instruction.id);
+  Flag& flag = FlagOf(core, work);
   if (!work.stamp.in_program_order) {
     if (!flag.sets.empty() || (flag.last_wait.tick != 0 && !clock.Covers(flag.last_wait))) {
       ReportDoubleSet(machine, flag, work.stamp);
@@ -92,7 +107,7 @@ void CompleteSet(Machine& machine, Core& core, const Work& work, Clock clock) {
 }
 
 bool TryWait(Machine& machine, Core& core, const Work& work) {
-  Flag& flag = core.FlagOf(work.instruction.event, work.instruction.id);
+  Flag& flag = FlagOf(core, work);
   if (flag.sets.empty()) return false;
   if (work.call.ticket != 0) CheckReservedId(machine, flag, work.stamp);
   machine.Receive(core[work.pipe()].clock, flag.sets.front(), work.stamp);
@@ -105,14 +120,15 @@ bool TryWait(Machine& machine, Core& core, const Work& work) {
 [[gnu::flatten]] bool TryFlagAtOnce(Machine& machine, Core& core, const Instruction& in,
                                     check::SiteId site) {
   const bool sets = in.Is(Kind::kFlag, SyncOp::kSet);
-  Flag* flag = core.FindFlag(in.event, in.id);
+  const FlagView view(in);
+  Flag* flag = core.FindFlag(view.event(), view.event_id());
   const bool is_legal = flag != nullptr && (sets || in.Is(Kind::kFlag, SyncOp::kWait)) &&
-                        in.flags == 0 && in.id < kFirstReservedId &&
+                        in.flags == 0 && view.event_id() < kFirstReservedId &&
                         machine.chip.Has(Feature::kSetFlag);
   const int raised = sets ? 0 : 1;
   if (!is_legal || flag->lead != raised || std::cmp_not_equal(flag->sets.size(), raised))
     return false;
-  const Pipe name = sets ? SourceOf(in.event) : DestinationOf(in.event);
+  const Pipe name = view.pipe();
   PipeState& pipe = core[name];
   if (name == Pipe::S || pipe.lags_issuer || !pipe.queue.empty()) return false;
 
@@ -146,6 +162,7 @@ void ReportUnconsumedFlags(Machine& machine, const Core& core) {
             "flag {} of {} is still up when the launch ends, and would pair with a WaitFlag of the "
             "next kernel",
             NameOf(flag), machine.topology.NameOf(core.number));
+        NameFlag(flag, *found);
         found->fix = fmt::format("put WaitFlag {} before the kernel ends", NameOf(flag));
       }
     });
@@ -153,7 +170,7 @@ void ReportUnconsumedFlags(Machine& machine, const Core& core) {
 }
 
 void IssueMutex(Core& core, Work& work) {
-  Mutex& mutex = core.mutexes[work.instruction.id];
+  Mutex& mutex = core.mutexes[MutexView(work.instruction).mutex_id()];
   if (work.instruction.Is(Kind::kMutex, SyncOp::kWait)) {
     mutex.locked_by = work.stamp;
     work.turn = mutex.unlocks_issued;
@@ -166,17 +183,17 @@ void IssueMutex(Core& core, Work& work) {
 }
 
 void WithdrawLock(Core& core, const Work& work) {
-  core.mutexes[work.instruction.id].locked_by.reset();
+  core.mutexes[MutexView(work.instruction).mutex_id()].locked_by.reset();
 }
 
 void CompleteUnlock(Core& core, const Work& work, Clock clock) {
-  Mutex& mutex = core.mutexes[work.instruction.id];
+  Mutex& mutex = core.mutexes[MutexView(work.instruction).mutex_id()];
   mutex.last_unlock = {std::move(clock), work.stamp};
   ++mutex.unlocks_done;
 }
 
 bool TryLock(Machine& machine, Core& core, const Work& work) {
-  const Mutex& mutex = core.mutexes[work.instruction.id];
+  const Mutex& mutex = core.mutexes[MutexView(work.instruction).mutex_id()];
   if (mutex.unlocks_done < work.turn) return false;
   // Two pairs on one pipe are no barrier for it.
   if (work.turn > 0 && mutex.last_unlock.origin.lane != work.stamp.lane) {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "common/isa/describe.h"
+#include "common/isa/views.h"
 #include "server/device/exec/barriers.h"
 
 namespace vnpu::device {
@@ -15,7 +16,7 @@ using check::Diagnosis;
 using check::Mode;
 using check::Severity;
 
-// How many rounds a waiter may lag behind and still gain only its own round's order.
+// A waiter that lags by more rounds than this is ordered after a later round than its own.
 constexpr size_t kRememberedChanges = 16;
 // An instruction costs one more unit of the budget for this many slots.
 constexpr int64_t kSlotsPerUnit = 8;
@@ -34,18 +35,18 @@ class SlotStep {
   bool TryExchange(int32_t from, int32_t to) {
     if (Value(range_.begin) != from) return Watch();
     Start();
-    JudgeExchange();
+    CheckExchange();
     Slot& slot = SlotAt(range_.begin);
     const SlotOp partner = op_ == SlotOp::kIBSet ? SlotOp::kIBWait : SlotOp::kIBSet;
-    Clock& clock = Pass();
+    Clock& clock = PassBarrier();
     if (!slot.changes.empty() && slot.changes.back().op == partner) {
       machine_.Receive(clock, slot.changes.back(), work_.stamp);
     }
     if (op_ == SlotOp::kIBSet) {
-      slot.block_idx = in_.index;
-      slot.event_id = in_.id;
-      slot.mix = in_.Has(kMix);
-      slot.workspace = in_.operands[0].offset;
+      slot.block_idx = view_.block_idx();
+      slot.event_id = view_.event_id();
+      slot.mix = view_.mix();
+      slot.workspace = view_.workspace().offset;
     }
     slot.changes.clear();
     Signal(range_.begin, to);
@@ -59,7 +60,7 @@ class SlotStep {
       Touch({at, at + kSlotBytes}, Mode::kSlotWrite);
       Signal(at, WrappingSum(op_ == SlotOp::kAdd ? Value(at) : 0, Wanted()));
     }
-    Pass();
+    PassBarrier();
     return Finish();
   }
 
@@ -68,7 +69,7 @@ class SlotStep {
       if (op_ == SlotOp::kAwaitEqual ? Value(at) != Wanted() : Value(at) < Wanted()) return Watch();
     }
     Start();
-    JudgeAwait();
+    CheckAwait();
     return Gather(range_, Wanted());
   }
 
@@ -98,19 +99,19 @@ class SlotStep {
     if (!SlotAt(own).changes.empty()) SlotAt(own).changes.pop_back();
   }
 
-  void JudgeStuck() {
+  void CheckStuck() {
     Start();
     if (op_ == SlotOp::kIBSet || op_ == SlotOp::kIBWait) {
-      JudgeExchange();
+      CheckExchange();
     } else if (op_ != SlotOp::kSyncAll) {
-      JudgeAwait();
+      CheckAwait();
     }
     machine_.checker.Conclude(core_.recent);
   }
 
  private:
   int32_t Value(int64_t offset) const { return ValueAt(workspace_, offset); }
-  int32_t Wanted() const { return static_cast<int32_t>(in_.scalar); }
+  int32_t Wanted() const { return view_.value(); }
   int64_t OwnOffset() const { return range_.begin + OwnSlot(machine_, core_, in_) * kSlotBytes; }
   Slot& SlotAt(int64_t offset) {
     if (std::exchange(last_offset_, offset) != offset) {
@@ -126,7 +127,7 @@ class SlotStep {
   void Start() { start_ = BehindBarrier(core_, work_); }
 
   // The closing barrier; returns the clock of what follows.
-  Clock& Pass() {
+  Clock& PassBarrier() {
     Clock& clock = core_[work_.pipe()].clock;
     clock = start_;
     clock.Advance(work_.stamp.lane, work_.stamp.tick);
@@ -156,7 +157,7 @@ class SlotStep {
     Clock clock = start_;
     clock.Advance(work_.stamp.lane, work_.stamp.tick);
     if (!changes.empty() && changes.back().value >= value) changes.clear();
-    // A sum stands for all who added to it.
+    // Whoever sees a sum is ordered after all who added to it.
     if (!changes.empty() && op_ != SlotOp::kStore) clock.Acquire(changes.back().clock);
     if (changes.size() == kRememberedChanges) changes.erase(changes.begin());
     changes.push_back({{std::move(clock), work_.stamp}, value, op_});
@@ -165,7 +166,7 @@ class SlotStep {
 
   // Completes a wait, after the signal that brought each slot up to `value`.
   bool Gather(Range slots, int64_t value) {
-    Clock& clock = Pass();
+    Clock& clock = PassBarrier();
     for (int64_t at = slots.begin; at < slots.end; at += kSlotBytes) {
       const std::vector<Slot::Change>& changes = SlotAt(at).changes;
       if (changes.empty()) continue;
@@ -185,13 +186,13 @@ class SlotStep {
     return true;
   }
 
-  void JudgeExchange() {
+  void CheckExchange() {
     CheckClean(range_.begin);
     CheckContention();
     Touch(range_, Mode::kSlotWrite);
   }
 
-  void JudgeAwait() {
+  void CheckAwait() {
     for (int64_t at = range_.begin; at < range_.end; at += kSlotBytes) CheckClean(at);
     Touch(range_, Mode::kSlotRead);
   }
@@ -206,9 +207,9 @@ class SlotStep {
     if (ours || (!unwritten && Value(offset) == 0)) return;
     if (Diagnosis* found = machine_.findings.Count(FindingKind::kDirtyWorkspace, Severity::kError,
                                                    {&work_.stamp, 1}, offset)) {
-      found->range = workspace_.Describe({offset, offset + kSlotBytes});
+      found->bytes = workspace_.Locate({offset, offset + kSlotBytes});
       found->message = fmt::format(
-          "{} uses the slot {}, which {}", Describe(in_), found->range,
+          "{} uses the slot {}, which {}", Describe(in_), found->bytes->Describe(),
           unwritten ? "was never initialised"
                     : fmt::format("holds a {} that this launch did not put there", Value(offset)));
       found->fix = "zero the workspace before the launch";
@@ -223,7 +224,7 @@ class SlotStep {
     if (both[0].tick == 0 || one_client || start_.Covers(both[0])) return;
     if (Diagnosis* found = machine_.findings.Count(FindingKind::kSlotContention, Severity::kError,
                                                    both, range_.begin)) {
-      found->range = workspace_.Describe(range_);
+      found->bytes = workspace_.Locate(range_);
       found->message = fmt::format(
           "{} and {} may be in {} at the same time; on the hardware {}", ClientOf(both[0]),
           ClientOf(both[1]), Describe(in_),
@@ -237,7 +238,8 @@ class SlotStep {
   Core& core_;
   const Work& work_;
   const Instruction& in_ = work_.instruction;
-  const SlotOp op_ = static_cast<SlotOp>(in_.op);
+  const SlotView view_{in_};
+  const SlotOp op_ = view_.op();
   Storage& workspace_ = *work_.regions[0];
   const Range range_ = work_.RangeOf(0);
   Clock start_;
@@ -254,7 +256,7 @@ int32_t ValueAt(const Storage& workspace, int64_t offset) {
 }
 
 int64_t Participants(const Machine& machine, const Instruction& sync_all) {
-  if (sync_all.count > 0) return sync_all.count;
+  if (SlotView(sync_all).used_cores() > 0) return SlotView(sync_all).used_cores();
   return sync_all.Has(kMix) ? machine.topology.CountOf(CoreKind::kAiv) : machine.topology.blocks();
 }
 
@@ -276,7 +278,7 @@ bool AllHaveArrived(const Machine& machine, const Work& work) {
 bool TrySlot(Machine& machine, Core& core, Work& work) {
   if (!BarrierIsClear(core, work)) return false;
   SlotStep step(machine, core, work);
-  switch (static_cast<SlotOp>(work.instruction.op)) {
+  switch (SlotView(work.instruction).op()) {
     case SlotOp::kIBSet:
       return step.TryExchange(0, 1);
     case SlotOp::kIBWait:
@@ -303,7 +305,7 @@ void WithdrawSlot(Machine& machine, Core& core, const Work& work) {
 }
 
 void JudgeStuckSlot(Machine& machine, Core& core, const Work& work) {
-  if (BarrierIsClear(core, work)) SlotStep(machine, core, work).JudgeStuck();
+  if (BarrierIsClear(core, work)) SlotStep(machine, core, work).CheckStuck();
 }
 
 }  // namespace vnpu::device

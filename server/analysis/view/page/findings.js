@@ -15,7 +15,7 @@ function seatsOf(sites) {
 function numberSites(finding) {
   finding.groups = finding.sites.length <= SITES_SHOWN_SINGLY
     ? finding.sites.map((site) => [site])
-    : groupBy(finding.sites, (site) => [site.file, site.line]);
+    : groupBy(finding.sites, (site) => [site.file, site.line, site.stack]);
   finding.groups.forEach((sites, index) => {
     for (const site of sites) site.number = String(index + 1);
   });
@@ -32,6 +32,7 @@ function siteEntry(sites, select) {
     html('code', {}, positionOf(first) || first.instruction),
     html('span', {class: 'quiet'}, seatsOf(sites)),
     first.text && html('pre', {}, first.text),
+    first.stack.map((call) => html('p', {class: 'call quiet'}, call)),
     first.note && html('p', {}, first.note));
 }
 
@@ -41,6 +42,7 @@ function findingCard(finding, namesLaunch, select) {
   const facts = [
     finding.severity,
     finding.hazard,
+    finding.kernel && `kernel ${finding.kernel}`,
     finding.count > 1 && counted(finding.count, 'time'),
     namesLaunch && finding.launch && `launch ${finding.launch}`,
   ];
@@ -56,6 +58,6 @@ function findingCard(finding, namesLaunch, select) {
       html('span', {class: 'quiet'}, facts.filter(Boolean).join(' · '))),
     html('h3', {}, headline),
     finding.groups.map((sites) => siteEntry(sites, select)),
-    remarks.map((remark) => html('p', {class: 'remark'}, remark)),
+    [...finding.buffers, ...remarks].map((remark) => html('p', {class: 'remark'}, remark)),
     finding.fix && html('p', {class: 'fix'}, html('b', {}, 'Fix: '), finding.fix));
 }

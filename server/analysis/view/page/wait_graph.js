@@ -2,6 +2,15 @@
 
 const NODE = {width: 264, height: 72, gapX: 90, gapY: 40, margin: 6};
 const MAX_NODES = 8;
+const STATE_TEXTS = new Map(Object.entries({
+  'working': 'is still at work',
+  'not-issued': 'has not issued it yet',
+  'not-arrived': 'has not arrived',
+  'finished': 'has finished',
+  'stuck': 'is stuck',
+  'lost': 'was lost',
+  'no-client': 'has no client',
+}));
 
 // A party is a stuck instruction, or a core or pipe that is waited for and does not wait itself.
 function partiesOf(finding) {
@@ -109,7 +118,7 @@ function nodeShape({members, x, y}, select) {
       html('code', {}, site.instruction || site.text),
       html('span', {class: 'quiet'}, briefPositionOf(site)))
     : html('div', {class: 'party'},
-      html('b', {}, name, others), html('span', {}, state || 'is not waiting'));
+      html('b', {}, name, others), html('span', {}, STATE_TEXTS.get(state) ?? 'is not waiting'));
   const {width, height} = NODE;
   return svg('foreignObject', {x: x - width / 2, y: y - height / 2, width, height}, body);
 }

@@ -1,0 +1,159 @@
+"""A hint is right or absent, and doing what a fix says gives a clean run."""
+import re
+
+import pytest
+
+from stubs import SOON, Code, refused
+
+BUFFERS = ("gm x half[128] = 1; gm z half[512]; gm sync int32[64]; gm words int32[64]; "
+           "ub a half[128]; ub b half[128]; ")
+# The fixes that name whole instructions: "put X after line 3 on aiv0 and Y before line 7 on aiv1".
+PUT = re.compile(r"(?:put | and )(.+?) (before|after) line (\d+)(?: on \w+)?")
+
+
+@pytest.fixture
+def run(vnpu, script):
+    return lambda text: vnpu("run", script(BUFFERS + text), "--json").findings
+
+
+def with_fix(text, fix, spellings):
+    """The script with the instructions of `fix` where it says, spelled as a script does."""
+    lines = text.split("\n")
+    for words, side, number in PUT.findall(fix):
+        new = "; ".join(spellings.get(each, each) for each in words.split(" and "))
+        old = lines[int(number) - 1]
+        lines[int(number) - 1] = f"{new}; {old}" if side == "before" else f"{old}; {new}"
+    return "\n".join(lines)
+
+
+FLUSH = "DataCacheCleanAndInvalid"
+FLUSH_ALL = f"a {FLUSH} for each 64-byte line, or one for the whole cache,"
+SPELLINGS = {"IBSet": "IBSet sync 0 1", "IBWait": "IBWait sync 0 1", FLUSH: "Dcci words[0]",
+             FLUSH_ALL: "Dcci all"}
+CUBE = "l1 m half[128]; launch "
+
+
+@pytest.mark.parametrize("text, fix, remark", [
+    ("launch 1; core 0:\nDataCopy a x\nAdds b a 1",
+     "put SetFlag MTE2_V 0 and WaitFlag MTE2_V 0 before line 3", None),
+    ("launch 1; core 0:\nDuplicate a 1\nAdds b a 1", "put PipeBarrier V before line 3", None),
+    (CUBE + "1 aic; core 0:\nAccess MTE1 write m\nAccess S read m",
+     "put PipeBarrier ALL before line 3", None),
+    ("launch 1; core 0 pipe MTE2:\nDataCopy a x\ncore 0 pipe V:\nAdds b a 1",
+     "put SetFlag MTE2_V 0 after line 2 and WaitFlag MTE2_V 0 before line 4", None),
+    ("launch 2; core 0:\nDataCopy x a\ncore 1:\nDataCopy a x",
+     "put IBSet after line 2 on aiv0 and IBWait before line 4 on aiv1", None),
+    (CUBE + "1 mix1:1; aic 0:\nAccess FIX write x\naiv 0:\nDataCopy a x",
+     "put CrossCoreSetFlag 2 FIX 0 after line 2 on aic0 and CrossCoreWaitFlag 0 before line 4",
+     None),
+    (CUBE + "1 mix1:1; aic 0:\nAccess S write x\naiv 0:\nDataCopy a x",
+     "put SyncAll mix after line 2 on aic0 and SyncAll mix before line 4", None),
+    # A signal that overtakes its data: from the wrong pipe, from the scalar unit, and on the way
+    # back to the writer.
+    (CUBE + "1 mix1:1; aic 0:\nAccess FIX write x\nCrossCoreSetFlag 2 M 0\n"
+     "aiv 0:\nCrossCoreWaitFlag 0\nDataCopy a x",
+     "put PipeBarrier ALL after line 2 on aic0, or send the signal from FIX",
+     "aiv0 waits for a later signal of aic0, but that signal does not wait for FIX"),
+    ("launch 2; core 0:\nDataCopy x a\nSetValue words[0] 1 uncached\nDataSyncBarrier\n"
+     "CrossCoreSetFlag 0 V 0; CrossCoreWaitFlag 0\n"
+     "core 1:\nCrossCoreSetFlag 0 V 0; CrossCoreWaitFlag 0\nDataCopy a x",
+     "put PipeBarrier ALL after line 2 on aiv0", "does not wait for MTE3"),
+    (CUBE + "1 mix1:1; aiv 0:\nDataCopy a x\nCrossCoreSetFlag 2 MTE3 0\n"
+     "aic 0:\nCrossCoreWaitFlag 0\nAccess FIX write x",
+     "put PipeBarrier ALL after line 2 on aiv0, or send the signal from MTE2",
+     "does not wait for MTE2"),
+    # Flushes that are missing, and flushes that cover too little.
+    ("launch 2; core 0:\nSetValue words[0] 1\nIBSet sync 0 0\n"
+     "core 1:\nIBWait sync 0 0\nGetValue words[0]", f"put {FLUSH} after line 2", None),
+    ("launch 2; core 0:\nfor i in 0:32 { SetValue words[i] 1 }\nDcci words[0]\nIBSet sync 0 0\n"
+     "core 1:\nIBWait sync 0 0\nGetValue words[20]", f"put {FLUSH_ALL} after line 2",
+     f"{FLUSH} at line 3 covers only words[0:64)"),
+    ("launch 2; core 0:\nIBWait sync 1 0; SetValue words[0] 1 uncached; IBSet sync 0 0\n"
+     "core 1:\nGetValue words[1]; IBSet sync 1 0; IBWait sync 0 0\nGetValue words[0]",
+     f"put {FLUSH} before line 5", None),
+    ("launch 2; core 0:\nIBWait sync 1 0; SetValue words[20] 1 uncached; IBSet sync 0 0\n"
+     "core 1:\nGetValue words[21]; IBSet sync 1 0; IBWait sync 0 0\nDcci words[0]\n"
+     "GetValue words[20]", f"put {FLUSH_ALL} before line 6",
+     f"{FLUSH} at line 5 covers only words[0:64)"),
+])
+def test_a_fix_that_names_its_instructions_cures(run, text, fix, remark):
+    [finding] = run(text)
+    assert finding["fix"].startswith(fix)
+    assert remark in finding["message"] if remark else "near miss" not in finding["message"]
+    assert run(with_fix(text, finding["fix"], SPELLINGS)) == []
+
+
+def ring(wait="", answer=""):
+    """The cube core fills two slots in turn for a vector core."""
+    slot = "z[i%2*128:i%2*128+128]"
+    return (f"launch 1 mix1:1; aic 0:\nfor i in 0:4 {{ {wait}\nAccess FIX write {slot}\n"
+            "PipeBarrier FIX; CrossCoreSetFlag 2 FIX 0 }\n"
+            f"aiv 0:\nfor i in 0:4 {{ CrossCoreWaitFlag 0\nDataCopy a {slot}\n"
+            f"PipeBarrier MTE2; {answer} }}")
+
+
+def answered_ring(first_wait):
+    return ring(f"if i >= {first_wait} {{ CrossCoreWaitFlag 1 }}",
+                f"if i < 4 - {first_wait} {{ CrossCoreSetFlag 2 MTE2 1 }}")
+
+
+@pytest.mark.parametrize("schedule", ["eager", "lazy", "random"])
+@pytest.mark.parametrize("text", [ring(), answered_ring(3)], ids=["no answer", "a late answer"])
+def test_a_ring_slot_that_is_reused_too_early(vnpu, script, run, text, schedule):
+    [race] = vnpu("run", script(BUFFERS + text), "--json", "--schedule", schedule).findings
+    assert race["hazard"] == "write-after-read"
+    assert "aic0 wrote these bytes on an earlier pass" in race["message"]
+    assert race["fix"] == ("have aiv0 signal back after line 7, and aic0 wait for that signal "
+                           "before line 3 reuses the bytes")
+    assert run(answered_ring(2)) == []
+
+
+def test_a_loop_with_no_signal_at_all_is_no_reused_slot(run):
+    [race] = run("launch 2; core 0:\nfor i in 0:2 { DataCopy x a; PipeBarrier MTE3 }\n"
+                 "core 1:\nDataCopy a x")
+    assert race["hazard"] == "read-after-write" and "signal back" not in race["fix"]
+
+
+LOOP = "for i in 0:2 { WaitFlag V_MTE2 0; SetFlag MTE2_V 0; WaitFlag MTE2_V 0; SetFlag V_MTE2 0 }"
+
+
+@pytest.mark.parametrize("text, fix, cured", [
+    (f"launch 1; core 0:\n{LOOP}",
+     "put SetFlag V_MTE2 0 before the loop and WaitFlag V_MTE2 0 after it",
+     f"launch 1; core 0:\nSetFlag V_MTE2 0; {LOOP}; WaitFlag V_MTE2 0"),
+    ("launch 1; core 0:\nSetFlag V_S 1", "put WaitFlag V_S 1 before the kernel ends",
+     "launch 1; core 0:\nSetFlag V_S 1\nWaitFlag V_S 1"),
+    ("launch 2; core all:\nCrossCoreSetFlag 0 V 1", "give every receiver a CrossCoreWaitFlag",
+     "launch 2; core all:\nCrossCoreSetFlag 0 V 1\nCrossCoreWaitFlag 1"),
+    ("launch 2; core all:\nSetValue words[block] 1", "give each writer 64-byte lines of its own",
+     "launch 2; core all:\nSetValue words[16*block] 1"),
+    ("cores 1; launch 2; core all:\nDataCopy z[0:128] a", "give each block bytes of its own",
+     "cores 1; launch 2; core all:\nDataCopy z[128*block:128*block+128] a"),
+])
+def test_a_fix_in_words_cures(run, text, fix, cured):
+    [finding] = run(text)
+    assert fix in finding["fix"]
+    assert run(cured) == []
+
+
+def test_a_signal_on_its_way_to_a_peer_is_no_near_miss(run):
+    waiter = "launch 2; core 0:\nIBSet sync 0 0\nIBWait sync 1 0\ncore 1:\n"
+    [hang] = run(waiter + "PipeBarrier V")
+    assert "near miss" not in hang["message"]
+    [hang] = run(waiter + "IBWait sync 0 0; IBSet sync 0 0")
+    assert "only blockIdx differs" in hang["message"]
+
+
+@pytest.mark.parametrize("kind", ["peer-lost", "timeout"])
+def test_a_signal_for_an_absent_peer_is_no_near_miss(api, kind):
+    """Core 2 has signalled core 1, which would have passed the signal on to core 0."""
+    api.launch(blocks=3, **({"timeout": {"seconds": 2}} if kind == "timeout" else {}))
+    api.IBSet(client=api.attach(2), block_idx=2)
+    wait = api.start.IBWait(client=api.attach(0), block_idx=1)
+    if kind == "peer-lost":
+        api.await_parked(1, "d")
+        api.attach(1, lease=SOON)
+    refused(Code.ABORTED, wait.result)
+    [finding] = api.AwaitReport(device="d").findings
+    assert finding.kind == kind and "waits in IBWait" in finding.message
+    assert "near miss" not in finding.message
