@@ -1,6 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 
 add_executable(vnpu
+  convert.cc
   health.cc
   main.cc
   output.cc

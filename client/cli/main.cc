@@ -10,8 +10,9 @@
 #include <vector>
 
 #include "client/cc/driver.h"
-#include "client/exec/exec.h"
 #include "client/cli/commands.h"
+#include "client/cli/convert.h"
+#include "client/exec/exec.h"
 #include "common/base/duration.h"
 #include "common/base/text.h"
 #include "common/isa/chip.h"
@@ -208,6 +209,7 @@ void AddCheckFlags(CLI::App& app) {
       ->check(Must("one of " + AllNames<FindingKind>(), [](const std::string& text) {
         return Parse<FindingKind>(text.substr(0, text.find('@'))).has_value();
       }));
+  AddSetting(app, "--baseline", "FILE", "VNPU_BASELINE", "Make its findings warnings");
   AddListSetting(app, "--check", "CHECK", "VNPU_CHECK", "Also check: uninit, redundant")
       ->transform(OneOf({"uninit", "redundant"}));
   AddSetting(app, "--schedule", "POLICY", "VNPU_SCHEDULE", "eager (default), lazy or random")
@@ -295,6 +297,23 @@ Action AddHealthCommand(CLI::App& app) {
   return [] { return Health(ConnectOptionsOrDefault()); };
 }
 
+std::shared_ptr<std::vector<std::string>> AddReportFiles(CLI::App& app) {
+  auto files = std::make_shared<std::vector<std::string>>();
+  app.add_option("REPORT", *files, "What --json or VNPU_REPORT wrote, or - for stdin")
+      ->required()
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->type_name("");
+  return files;
+}
+
+Action AddBaselineCommand(CLI::App& app) {
+  return [files = AddReportFiles(app)] { return PrintBaseline(*files); };
+}
+
+Action AddSarifCommand(CLI::App& app) {
+  return [files = AddReportFiles(app)] { return PrintSarif(*files, VNPU_VERSION); };
+}
+
 // Lets --autosync stand alone. CLI11 would take a file that follows it for its value.
 void CompleteAutosync(std::vector<std::string>& args) {
   for (size_t i = 0; i < args.size() && args[i] != "--"; ++i) {
@@ -337,6 +356,8 @@ int Dispatch(std::vector<std::string> args) {
   add("serve", "Serve devices to other processes and machines", AddServeCommand);
   add("status", "Show a server's devices, or who waits for whom on one", AddStatusCommand);
   add("health", "Exit with 0 if a server is serving; needs no token", AddHealthCommand);
+  add("baseline", "Print a baseline that accepts the findings of reports", AddBaselineCommand);
+  add("sarif", "Print reports as SARIF, for code review", AddSarifCommand);
   app.add_subcommand("cc", "Compile and link Ascend C source; takes g++'s arguments");
   app.add_subcommand("exec", "Run a build or its tests with vnpu as the vendor's toolkit");
 

@@ -6,6 +6,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
+#include "client/lib/baseline_file.h"
 #include "client/lib/report_file.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
@@ -38,7 +39,7 @@ int Replay(const ReplayCommand& command) {
                                       .redundancy_checks = analysis::RedundancyChecks()};
   Report report;
   try {
-    report = Report(record::Replay(recording, options).Finish());
+    report = WithBaseline(record::Replay(recording, options).Finish());
   } catch (const Error& error) {
     throw InvalidArgument(fmt::format("{} cannot be replayed: {}", name, error.what()));
   }

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "client/lib/baseline_file.h"
 #include "client/lib/device_link.h"
 #include "client/lib/old_server.h"
 #include "client/lib/sites.h"
@@ -200,7 +201,7 @@ Report Device::Expect(const Tensor& tensor, Number value, const std::vector<std:
   const LaunchOptions known = LimitToLevel({.allow = allow}, link_->transport().level());
   for (const std::string& rule : known.allow) request.add_allow(Printable(rule));
   FillSite(where, *request.mutable_site());
-  return Report(link_->HostCall<v1::Report>("ExpectMemory", request));
+  return WithBaseline(link_->HostCall<v1::Report>("ExpectMemory", request));
 }
 
 Launch Device::StartLaunch(const LaunchOptions& options) {

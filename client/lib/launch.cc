@@ -3,6 +3,7 @@
 #include <mutex>
 #include <thread>
 
+#include "client/lib/baseline_file.h"
 #include "client/lib/device_link.h"
 #include "client/lib/old_server.h"
 #include "client/lib/stream_issuer.h"
@@ -15,7 +16,7 @@ namespace {
 Report ReportOf(DeviceLink& link, std::string_view method, uint32_t launch) {
   v1::LaunchRequest request;
   request.set_launch(launch);
-  return Report(link.HostCall<v1::Report>(method, request));
+  return WithBaseline(link.HostCall<v1::Report>(method, request));
 }
 
 // Keeps the first exception of several threads, and ends the run with it.

@@ -1,4 +1,5 @@
 #include "client/lib/report_file.h"
+#include "client/lib/baseline_file.h"
 
 #include <fmt/core.h>
 
@@ -53,7 +54,12 @@ void PrepareOutputs(const RunOptions& options) {
                                                               {"report", ReportPath()}};
   std::erase_if(
       outputs, [](const auto& output) { return output.second.empty() || IsStream(output.second); });
+  const std::string baseline = CheckedBaselinePath();
   for (auto first = outputs.begin(); first != outputs.end(); ++first) {
+    if (!baseline.empty() && AreOneFile(baseline, first->second)) {
+      throw InvalidArgument(fmt::format("{} is the baseline; give the {} another name",
+                                        Printable(baseline), first->first));
+    }
     for (auto second = first + 1; second != outputs.end(); ++second) {
       if (!AreOneFile(first->second, second->second)) continue;
       throw InvalidArgument(
