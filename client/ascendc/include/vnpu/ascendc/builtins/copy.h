@@ -49,18 +49,17 @@ VNPU_COPY(copy_ubuf_to_gm, GM, UB)
 VNPU_COPY(copy_ubuf_to_ubuf, UB, UB)
 #undef VNPU_COPY
 
-#define VNPU_PADDED_COPY(name, to, from, Pointee, Element)                                       \
-  VNPU_DEFINE(                                                                                   \
-      name,                                                                                      \
-      (Pointer<volatile Pointee> dst, const volatile void* src, int64_t /*sid*/, int64_t bursts, \
-       int64_t length, int64_t left, int64_t right, int64_t src_gap, int64_t dst_gap),           \
-      PostPaddedBursts({Memory::to, dst, dst_gap}, {Memory::from, src, src_gap},                 \
-                       PointeeType<Element>(), bursts, length, left, right, caller))
-#define VNPU_PADDED_COPIES(name, to, from)               \
-  VNPU_PADDED_COPY(name, to, from, T, T)                 \
-  VNPU_PADDED_COPY(name##_b8, to, from, void, uint8_t)   \
-  VNPU_PADDED_COPY(name##_b16, to, from, void, uint16_t) \
-  VNPU_PADDED_COPY(name##_b32, to, from, void, uint32_t)
+#define VNPU_PADDED_COPY(name, to, from, Pointee, Element)                                      \
+  VNPU_DEFINE(name,                                                                             \
+              (Pointer<Pointee> dst, const volatile void* src, int64_t /*sid*/, int64_t bursts, \
+               int64_t length, int64_t left, int64_t right, int64_t src_gap, int64_t dst_gap),  \
+              PostPaddedBursts({Memory::to, dst, dst_gap}, {Memory::from, src, src_gap},        \
+                               PointeeType<Element>(), bursts, length, left, right, caller))
+#define VNPU_PADDED_COPIES(name, to, from)                        \
+  VNPU_PADDED_COPY(name, to, from, T, T)                          \
+  VNPU_PADDED_COPY(name##_b8, to, from, volatile void, uint8_t)   \
+  VNPU_PADDED_COPY(name##_b16, to, from, volatile void, uint16_t) \
+  VNPU_PADDED_COPY(name##_b32, to, from, volatile void, uint32_t)
 VNPU_PADDED_COPIES(copy_gm_to_ubuf_align, UB, GM)
 VNPU_PADDED_COPIES(copy_ubuf_to_gm_align, GM, UB)
 #undef VNPU_PADDED_COPIES
