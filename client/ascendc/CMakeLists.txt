@@ -6,7 +6,9 @@ vnpu_source_target(vnpu_ascendc)
 target_include_directories(vnpu_ascendc PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include>)
-target_link_libraries(vnpu_ascendc PRIVATE vnpu::embed vnpu::client vnpu::common fmt::fmt)
+target_link_libraries(vnpu_ascendc PRIVATE vnpu::embed vnpu::client vnpu::wire vnpu::common fmt::fmt)
+# An instruction's call stack is found by following frame pointers out through the runtime.
+target_compile_options(vnpu_ascendc PRIVATE -fno-omit-frame-pointer)
 # Its signal and exit handlers must outlive a dlclose, and what it holds is its own affair.
 target_link_options(vnpu_ascendc PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL
                     LINKER:-Bsymbolic-functions)
@@ -46,6 +48,7 @@ find_library(VNPU_BACKTRACE_LIBRARY backtrace HINTS ${gcc_folder} REQUIRED)
 set_source_files_properties(support/source_line.cc PROPERTIES
   COMPILE_DEFINITIONS VNPU_BACKTRACE_HEADER="${VNPU_BACKTRACE_HEADER}")
 target_link_libraries(vnpu_ascendc PRIVATE ${VNPU_BACKTRACE_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_options(vnpu_ascendc PRIVATE LINKER:--wrap=dl_iterate_phdr)  # See source_line.cc.
 
 # The build tree has an installation's include/ and lib/, which is where `vnpu cc` looks.
 set_target_properties(vnpu_ascendc PROPERTIES

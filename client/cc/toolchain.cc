@@ -20,8 +20,8 @@ namespace fs = std::filesystem;
 constexpr char kClang[] = "clang++-19";
 
 // These need a run-time library, which g++ always brings and clang does not.
-constexpr std::string_view kOptionsForGxx[] = {"-fopenmp", "-fsanitize=", "--coverage",
-                                               "-fprofile-arcs", "-ftest-coverage"};
+constexpr std::string_view kOptionsForGxx[] = {"-fopenmp", "--coverage", "-fprofile-arcs",
+                                               "-ftest-coverage"};
 
 // The file that running `program` would start, with links followed. Empty if there is none.
 fs::path Resolve(const std::string& program) {
@@ -54,7 +54,11 @@ fs::path FindRoot() {
 std::string DefaultCompiler(const Invocation& invocation) {
   const bool needs_gxx =
       std::ranges::any_of(kOptionsForGxx, [&](auto option) { return invocation.Has(option); });
-  return needs_gxx || Resolve(kClang).empty() ? "g++" : kClang;
+  const fs::path clang = Resolve(kClang);
+  if (needs_gxx || clang.empty() || !fs::exists(PassPluginIn(FindRoot()))) return "g++";
+  // Only clang can check raw pointers beside a sanitizer, but its sanitizers are a package apart.
+  const bool has_sanitizers = fs::exists(clang.parent_path() / "../lib/clang/19/lib/linux");
+  return invocation.Has("-fsanitize=") && !has_sanitizers ? "g++" : kClang;
 }
 
 Toolchain::Toolchain(std::string compiler, const Invocation& invocation)
@@ -133,8 +137,11 @@ Command Toolchain::CodeOptions() const {
   Command options = {"-fno-lto", is_clang_ ? "-fno-addrsig" : "-fno-gnu-unique"};
   if (is_clang_) return options + ClangInstrumentation(root_);
   // g++ takes one such sanitizer at a time, and the user's comes first.
+  static constexpr std::string_view kRivals[] = {"address", "thread", "leak"};
   const auto sanitizes = [](const std::string& word) {
-    return word.starts_with("-fsanitize=") && word != "-fsanitize=undefined";
+    return word.starts_with("-fsanitize=") && std::ranges::any_of(kRivals, [&](auto rival) {
+             return word.find(rival) != std::string::npos;
+           });
   };
   if (std::ranges::any_of(invocation_.WordsOf({Role::kOption}), sanitizes)) return options;
   return options + GxxInstrumentation();

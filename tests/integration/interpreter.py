@@ -6,6 +6,7 @@ import ctypes
 import json
 import re
 import sys
+import threading
 from pathlib import Path
 
 
@@ -26,6 +27,20 @@ def main(runtime_path, library_path, *names):
                 or vnpu.vnpu_allocate(runtime, size, ctypes.byref(address))
                 or vnpu.vnpu_copy(runtime, address, ctypes.byref(value), size))
 
+    def call(function, interrupt):
+        returned = threading.Event()
+
+        def interrupt_until_it_returns():
+            while interrupt and not returned.wait(0.05):
+                vnpu.vnpu_interrupt(runtime)
+
+        other = threading.Thread(target=interrupt_until_it_returns)
+        other.start()
+        status = vnpu.vnpu_call(runtime, function, address)
+        returned.set()
+        other.join()
+        return status
+
     if status := start():
         print(json.dumps({"status": status, "text": vnpu.vnpu_last_error().decode()}))
         return
@@ -37,13 +52,13 @@ def main(runtime_path, library_path, *names):
         if name == "reopen":
             assert vnpu.vnpu_close(runtime) == 0 and start() == 0
             continue
-        status = vnpu.vnpu_call(runtime, library[name], address)
+        status = call(library[name], interrupt=name == "spin")
         text, report = ctypes.c_char_p(), ctypes.c_char_p()
         assert vnpu.vnpu_take_findings(runtime, ctypes.byref(text), ctypes.byref(report)) == 0
         assert vnpu.vnpu_copy(runtime, ctypes.byref(value), address, size) == 0
+        kinds = [finding["kind"] for finding in json.loads(report.value).get("findings", [])]
         print(json.dumps({"status": status, "text": text.value.decode(), "value": value.value,
-                          "kinds": [f["kind"] for f in json.loads(report.value).get("findings", [])],
-                          "took_signals": caught_signals() != signals_before}))
+                          "kinds": kinds, "took_signals": caught_signals() != signals_before}))
     assert vnpu.vnpu_close(runtime) == 0
 
 

@@ -19,13 +19,14 @@ class Case:
     name: str
     env: dict
     marks: list  # Of (line, kind, text).
+    options: tuple
 
 
-def cases_in(source):
+def cases_in(source, *options):
     cases = []
     for number, line in enumerate(source.read_text().splitlines(), 1):
         if match := re.match(r"CASE\((\w+)", line):
-            cases.append(Case(source, match[1], {}, []))
+            cases.append(Case(source, match[1], {}, [], options))
         for name, value in re.findall(r"// with (\w+)=(\S+)", line):
             cases[-1].env[name] = value
         for kind, text in re.findall(r"<- ([a-z-]+)(?:: (.*))?", line):
@@ -33,12 +34,19 @@ def cases_in(source):
     return cases
 
 
-CASES = [case for name in ("queues", "sync", "scalars", "built_ins")
+CASES = [case for name in ("queues", "sync", "scalars", "built_ins", "buffers", "tensors")
          for case in cases_in(SOURCES / f"{name}.asc")]
+# Raw accesses are found in another way by each compiler, and after its optimiser.
+CASES += cases_in(SOURCES / "raw_gm.asc") + cases_in(SOURCES / "raw_ub.asc")
+VARIANTS = [*cases_in(SOURCES / "raw_gm.asc", "-O2"), *cases_in(SOURCES / "raw_ub.asc", "-O2"),
+            *cases_in(SOURCES / "raw_gm.asc", "--compiler=g++"),
+            *cases_in(SOURCES / "raw_gm.asc", "--compiler=g++", "-O2"),
+            *cases_in(SOURCES / "scalars.asc", "--compiler=g++")]
 
 
 def each(cases):
-    return pytest.mark.parametrize("case", cases, ids=[case.name for case in cases])
+    return pytest.mark.parametrize("case", cases,
+                                   ids=["".join((case.name, *case.options)) for case in cases])
 
 
 def line_of(source, text):
@@ -97,22 +105,22 @@ def outcome(result):
     return result.returncode, result.stdout, result.stderr
 
 
-@each(CASES)
+@each(CASES + VARIANTS)
 def test_a_sound_kernel_is_right_and_silent(build, run, case):
-    result = run(build(case.source), case.name, **case.env)
+    result = run(build(case.source, *case.options), case.name, **case.env)
     assert outcome(result) == (0, "right\n", "")
     assert result.report == []
 
 
 @each(CASES)
 def test_two_ranks_give_the_same(vnpu, build, address, case):
-    results = run_ranks(vnpu, address, 2, build(case.source), case.name, **case.env)
+    results = run_ranks(vnpu, address, 2, build(case.source, *case.options), case.name, **case.env)
     assert list(map(outcome, results)) == 2 * [(0, "right\n", "")]
 
 
-@each([case for case in CASES if case.marks])
+@each([case for case in CASES + VARIANTS if case.marks])
 def test_a_broken_kernel_is_caught_at_its_lines(build, run, case):
-    result = run(build(case.source), case.name, "broken", **case.env)
+    result = run(build(case.source, *case.options), case.name, "broken", **case.env)
     assert {f["kind"] for f in result.report} == {kind for _, kind, _ in case.marks}, result.stderr
     for line, kind, text in case.marks:
         assert any(finding["kind"] == kind and text in finding["message"]
@@ -124,10 +132,11 @@ def test_a_broken_kernel_is_caught_at_its_lines(build, run, case):
 
 HOSTS = {
     "shared-memory": "48 63\n",
-    "pointers-in-struct": "106\n",
+    "pointers-in-struct": "110\n",
     "launch-forms": "1234 k<<<1>>>()\n",
     "memory": "2 101 1 100000 1\n",
     "last-byte": "",
+    "platform-details": "176 1 3 5\n",
     "few-addresses": "0\n",
     "poll": "",
     "raw-poll": "",
@@ -175,7 +184,7 @@ def test_the_device_works_after_a_stop_and_repeats_are_folded(host):
 
 
 @pytest.mark.parametrize("name, status, mark, text", [
-    ("stale-pointer", 1, "// stale", "pass it as one"),
+    ("null-pointer", 1, "// stores", "so it is null"),
     ("far-above", 1, "// far", "out-of-bounds"),
     ("far-below", 1, "// far", "out-of-bounds"),
     ("touch-device", 1, "// touches", "aclrtMemcpy"),
@@ -195,6 +204,25 @@ def test_mistakes_are_told_at_their_line(host, name, status, mark, text):
 @pytest.mark.parametrize("name", ["bad-calls", "touch-device", "no-blocks", "no-gm"])
 def test_a_failure_leaves_no_report_that_looks_like_a_pass(host, name):
     assert host(name).report is None
+
+
+def test_gxx_cannot_follow_a_pointer_into_ub(build, run):
+    result = run(build(SOURCES / "raw_ub.asc", "--compiler=g++"), "past_the_end_of_ub")
+    assert [f["kind"] for f in result.report] == ["illegal-instruction"]
+    assert "clang" in result.stderr
+
+
+@pytest.mark.parametrize("options", [(), ("-O2",), ("--compiler=g++",), ("--compiler=g++", "-O2")])
+def test_a_site_has_its_callers_back_to_the_kernel(build, run, options):
+    source = SOURCES / "raw_gm.asc"
+    result = run(build(source, *options), "every_read_of_a_page_counts", "broken")
+    [copy] = [site for site in result.report[0]["sites"]
+              if site["line"] == line_of(source, "DataCopy(work[64]")]
+    first = line_of(source, "CASE(every_read_of_a_page_counts")
+    assert copy["function"] == "OthersBesideACopy"
+    assert [(call["function"], call["line"]) for call in copy["callers"]] == [
+        ("every_read_of_a_page_counts_body", first + 1),
+        ("every_read_of_a_page_counts_kernel", first)]
 
 
 def test_a_host_may_handle_a_lack_of_memory(host):

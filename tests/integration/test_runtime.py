@@ -64,6 +64,13 @@ def test_a_crash_is_a_finding_once_signals_are_given(interpret, library):
     assert (after["status"], after["value"], after["took_signals"]) == (0, 1, True)
 
 
+@pytest.mark.parametrize("first", [[], ["catch_signals"]])
+def test_an_endless_kernel_can_be_interrupted(interpret, library, first):
+    stopped, after = interpret(library, *first, "spin", "increment")
+    assert (stopped["status"], stopped["kinds"]) == (1, ["timeout"])
+    assert (after["status"], after["value"], after["took_signals"]) == (0, 1, bool(first))
+
+
 def test_a_runtime_can_be_opened_again(interpret, library):
     calls = interpret(library, "increment", "reopen", "increment")
     assert [(call["status"], call["value"]) for call in calls] == [(0, 1), (0, 2)]
@@ -86,7 +93,7 @@ def test_a_program_with_a_stale_part_is_told_to_recompile(vnpu, stale_library, t
     assert vnpu("cc", "main.cpp", stale_library, cwd=tmp_path).returncode == 0
     result = vnpu.spawn(tmp_path / "a.out").finish()
     assert result.returncode == 2
-    assert "library.asc was compiled by vnpu 0.1.9+abc" in result.stderr
+    assert "libstale.so has code that was compiled by vnpu 0.1.9+abc" in result.stderr
     assert "recompile" in result.stderr and "deadlock" not in result.stderr
 
 

@@ -113,6 +113,8 @@ aclError aclrtGetDeviceInfo(uint32_t /*id*/, aclrtDevAttr attribute, int64_t* va
                                                         : platform.GetCoreNumAic());
 }
 
+aclError aclrtGetHardwareSyncAddr(void** address) { return Give(__func__, address, &the_handle); }
+
 aclError aclrtCreateContext(aclrtContext* context, int32_t /*id*/) {
   return Give(__func__, context, &the_handle);
 }
@@ -126,6 +128,9 @@ aclError aclrtSynchronizeDevice() {
   if (runtime == nullptr || !runtime->TakeStopped()) return ACL_SUCCESS;
   return Remember(ACL_ERROR_RT_AICORE_EXCEPTION, "a finding stopped the kernel");
 }
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*milliseconds*/) {
+  return aclrtSynchronizeDevice();
+}
 aclError aclrtSynchronizeStream(aclrtStream /*stream*/) { return aclrtSynchronizeDevice(); }
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream /*stream*/, int32_t /*milliseconds*/) {
   return aclrtSynchronizeDevice();
@@ -136,6 +141,12 @@ aclError aclrtCreateEvent(aclrtEvent* event) {
     aclrtEvent& result = Require(event);
     result = new Clock::time_point;
   });
+}
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
+  return aclrtCreateEvent(event);
+}
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
+  return aclrtCreateEvent(event);
 }
 aclError aclrtDestroyEvent(aclrtEvent event) {
   return Try(__func__, [&] { delete &TimeOf(event); });
@@ -181,7 +192,8 @@ aclError aclrtMallocHost(void** address, size_t bytes) {
 
 aclError aclrtFreeHost(void* address) {
   return Try(__func__, [&] {
-    if (AddressSpace::Get().Locate(address)) throw BadCall("this is device memory; use aclrtFree");
+    if (AddressSpace::Get().PositionOf(address))
+      throw BadCall("this is device memory; use aclrtFree");
     std::free(address);
   });
 }

@@ -1,7 +1,5 @@
 #include "vnpu/ascendc/c_interface.h"
 
-#include <absl/cleanup/cleanup.h>
-
 #include <algorithm>
 #include <atomic>
 #include <memory>
@@ -24,7 +22,7 @@ struct vnpu_runtime final : Owner {  // NOLINT(readability-identifier-naming)
  public:
   struct Findings {
     ExitStatus status = kClean;
-    std::string problems;
+    std::string notes;  // And the problems.
     Report report;
   };
 
@@ -45,14 +43,14 @@ struct vnpu_runtime final : Owner {  // NOLINT(readability-identifier-naming)
 
   void Close() {
     const std::scoped_lock lock(opening_);
-    bool closed = true;  // Also if a file cannot be written.
-    const absl::Cleanup release = [&] {
-      if (!closed) return;
-      delete runtime_.exchange(nullptr);
+    Runtime* runtime = NeedRuntime();
+    std::unique_ptr<Runtime> closed;  // Also if a file cannot be written.
+    const bool alone = runtime->TryAlone({}, [&] {
+      closed.reset(runtime_.exchange(nullptr));
       AddressSpace::Get().Clear();
-    };
-    closed = runtime_ == nullptr || OpenRuntime()->TryClose();
-    if (!closed) throw InvalidArgument("another thread is still using the runtime");
+      runtime->Close();
+    });
+    if (!alone) throw InvalidArgument("another thread is still using the runtime");
   }
 
   Runtime* NeedRuntime() override {
@@ -62,15 +60,16 @@ struct vnpu_runtime final : Owner {  // NOLINT(readability-identifier-naming)
 
   Runtime* OpenRuntime() override { return runtime_; }
 
-  void Receive(const Report& report) override {
+  void Receive(const LaunchResult& result) override {
     const std::scoped_lock lock(mutex_);
-    findings_.report.Merge(report);
-    if (report.HasErrors()) findings_.status = std::max(findings_.status, kErrorFound);
+    findings_.report.Merge(result.report);
+    findings_.notes += result.last_lines;
+    if (result.report.HasErrors()) findings_.status = std::max(findings_.status, kErrorFound);
   }
 
   void Complain(const Problem& problem) override {
     const std::scoped_lock lock(mutex_);
-    findings_.problems += problem.Text();
+    findings_.notes += problem.Text();
     findings_.status = std::max(findings_.status, problem.status);
   }
 
@@ -103,7 +102,7 @@ vnpu_status Remember(ExitStatus status, std::string message) {
 }
 
 std::string TextOf(const vnpu_runtime::Findings& findings) {
-  return findings.report.Text() + findings.problems;
+  return findings.report.Text() + findings.notes;
 }
 
 template <typename Action>
@@ -170,6 +169,7 @@ vnpu_status vnpu_call(vnpu_runtime* runtime, void (*host_code)(void*), void* con
       if (findings.status >= least) throw Problem(findings.status, TextOf(findings));
     };
     throw_if_failed(kBadInput);
+    runtime->NeedRuntime()->Interrupt(nullptr);
     Require(host_code)(context);
     throw_if_failed(kErrorFound);
   });
@@ -184,6 +184,11 @@ vnpu_status vnpu_take_findings(vnpu_runtime* runtime, const char** text, const c
     *text = (last_text = TextOf(findings)).c_str();
     *json = (last_json = findings.report.Json()).c_str();
   });
+}
+
+void vnpu_interrupt(vnpu_runtime* runtime) {
+  Runtime* open = runtime != nullptr ? runtime->OpenRuntime() : nullptr;
+  if (open != nullptr) open->Interrupt("interrupted");
 }
 
 void vnpu_catch_signals() {

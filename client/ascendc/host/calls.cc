@@ -32,7 +32,7 @@ void WithRuntime(const std::function<void(Runtime&)>& action, std::optional<Line
 }
 
 void LaunchKernel(const KernelLaunch& launch) {
-  const auto receive = [](const Report& report) { CurrentOwner().Receive(report); };
+  const auto receive = [](const LaunchResult& result) { CurrentOwner().Receive(result); };
   try {
     WithRuntime([&](Runtime& runtime) { runtime.Launch(launch, receive); }, launch.line);
   } catch (const Problem&) {  // NOLINT(bugprone-empty-catch)

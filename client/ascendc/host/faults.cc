@@ -3,53 +3,63 @@
 #include <fmt/core.h>
 #include <ucontext.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <cstdint>
+#include <mutex>
 #include <optional>
-#include <utility>
 
 #include "client/ascendc/kernel/dry_run.h"
 #include "client/ascendc/kernel/kernel_core.h"
+#include "client/ascendc/support/address_space.h"
+#include "client/ascendc/support/modules.h"
 
 namespace vnpu::ascendc {
 namespace {
 
-struct sigaction previous_actions[NSIG];
-HostAccessHandler host_access_handler = nullptr;
+// Hardly any program uses it, and gdb passes it on in silence.
+constexpr int kStopSignal = SIGURG;
 
-struct Trapped {
-  uintptr_t program_counter;
-  bool write;
+struct sigaction previous_actions[NSIG];
+std::atomic<HostAccessHandler> host_access_handler = nullptr;
+
+// What only some processors tell.
+struct Interrupted {
+  uintptr_t address = 0;
+  bool write = false;
 };
 
-Trapped Decode([[maybe_unused]] const siginfo_t& info, [[maybe_unused]] const ucontext_t& context) {
-#ifdef __x86_64__
+Interrupted Decode(const void* context) {
+  [[maybe_unused]] const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
+#if defined(__x86_64__)
   constexpr greg_t kWriteBit = 2;
-  const greg_t* registers = context.uc_mcontext.gregs;
-  return {static_cast<uintptr_t>(registers[REG_RIP]), (registers[REG_ERR] & kWriteBit) != 0};
+  return {static_cast<uintptr_t>(machine.gregs[REG_RIP]),
+          (machine.gregs[REG_ERR] & kWriteBit) != 0};
+#elif defined(__aarch64__)
+  return {machine.pc};
 #else
-  // An access is taken for a read until it traps again. A core's own view sees to that itself.
-  thread_local const void* last_address = nullptr;
-  const bool again = info.si_addr == last_address;
-  last_address = again ? nullptr : info.si_addr;
-  const std::optional<AddressSpace::Place> place = AddressSpace::Get().Locate(info.si_addr);
-  return {0, again && place && place->view == 0};
+  return {};
 #endif
 }
 
-[[noreturn]] void FaultOutsideGm(KernelCore& core, uintptr_t address, bool write) {
-  // LocalTensor::GetPhyAddr gives an offset, and no process has memory that low.
-  constexpr uintptr_t kLargestLocalMemory = 1 << 20;
+[[noreturn]] void FaultAt(KernelCore& core, const void* address, bool write) {
+  core.CheckStack(address);
   const char* verb = write ? "writes" : "reads";
-  if (address < kLargestLocalMemory) {
+  if (AddressSpace::Get().PositionOf(address)) {
     core.Fault(FindingKind::kIllegalInstruction,
-               fmt::format("a raw pointer {} address {}, so it is null or points into a local "
-                           "memory; vnpu reaches those only through a LocalTensor",
-                           verb, address));
+               fmt::format("code that vnpu cc could not instrument {} GM: a function of the C "
+                           "library, or a source compiled by g++ with a sanitizer",
+                           verb));
+  }
+  const auto number = reinterpret_cast<uintptr_t>(address);
+  if (number < kLocalAddresses) {
+    core.Fault(FindingKind::kIllegalInstruction,
+               fmt::format("a raw pointer {} address {}, so it is null, or points into a local "
+                           "memory from code that vnpu cc did not instrument",
+                           verb, number));
   }
   core.Fault(FindingKind::kOutOfBounds,
-             fmt::format("a raw pointer {} address {:#x}, which is not memory", verb, address));
+             fmt::format("a raw pointer {} address {:#x}, which is not memory", verb, number));
 }
 
 void PassOn(int signal, siginfo_t* info, void* context) {
@@ -63,21 +73,16 @@ void PassOn(int signal, siginfo_t* info, void* context) {
   if (info->si_code <= 0) raise(signal);
 }
 
-// The signal comes from the user's own loads and stores, never from inside the runtime or the
-// allocator, so the handler may lock and allocate.
+// The signal comes from the user's own loads and stores, never from inside the allocator or under
+// a lock of the runtime's, so the handler may lock and allocate.
 void OnBadAddress(int signal, siginfo_t* info, void* context) {
   if (info->si_code <= 0) return PassOn(signal, info, context);
   LeaveDryRun();
+  const bool write = Decode(context).write;
+  if (KernelCore* core = KernelCore::CurrentOrNull()) FaultAt(*core, info->si_addr, write);
   const int saved_errno = errno;
-  const std::optional<AddressSpace::Place> place = AddressSpace::Get().Locate(info->si_addr);
-  const Trapped trapped = Decode(*info, *static_cast<const ucontext_t*>(context));
-  if (KernelCore* core = KernelCore::CurrentOrNull()) {
-    core->CheckStack(info->si_addr);
-    if (!place) FaultOutsideGm(*core, reinterpret_cast<uintptr_t>(info->si_addr), trapped.write);
-    core->ServeRawAccess(*place, trapped.write, trapped.program_counter);
-  } else if (!place || !host_access_handler(place->position, trapped.write)) {
-    PassOn(signal, info, context);
-  }
+  const std::optional<int64_t> position = AddressSpace::Get().PositionOf(info->si_addr);
+  if (!position || !host_access_handler.load()(*position, write)) PassOn(signal, info, context);
   errno = saved_errno;
 }
 
@@ -89,26 +94,44 @@ void OnBadInstruction(int signal, siginfo_t* info, void* context) {
   core->Fault(FindingKind::kIllegalInstruction,
               signal == SIGFPE
                   ? "an integer is divided by zero, or the quotient does not fit its type"
-                  : "the kernel reached a trap, as g++ leaves for a division by zero, a null "
+                  : "the kernel reached a trap, as compilers leave for a division by zero, a null "
                     "pointer or a missing return");
+}
+
+void OnStopSignal(int /*signal*/, siginfo_t* /*info*/, void* context) {
+  KernelCore* core = KernelCore::CurrentOrNull();
+  if (core == nullptr) return;
+  core->SampleStack();
+  // A library may hold a lock.
+  if (IsInKernelModule(Decode(context).address)) core->LeaveIfAskedTo();
 }
 
 void Handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action = {};
   action.sa_sigaction = handler;
   // The handler may leave by a jump, which would keep the signal blocked.
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK | SA_RESTART;
   sigaction(signal, &action, &previous_actions[signal]);
 }
 
 }  // namespace
 
 void CatchFaults(HostAccessHandler handler) {
-  if (std::exchange(host_access_handler, handler) != nullptr) return;
+  if (host_access_handler.exchange(handler) != nullptr) return;
   AddressSpace::Get();
   Handle(SIGSEGV, OnBadAddress);
   Handle(SIGFPE, OnBadInstruction);
   Handle(SIGILL, OnBadInstruction);
+#ifdef __aarch64__
+  Handle(SIGTRAP, OnBadInstruction);  // What __builtin_trap raises there.
+#endif
+}
+
+void SignalToStop(pthread_t thread) {
+  if (host_access_handler == nullptr) return;
+  static std::once_flag once;
+  std::call_once(once, Handle, kStopSignal, OnStopSignal);
+  pthread_kill(thread, kStopSignal);
 }
 
 }  // namespace vnpu::ascendc

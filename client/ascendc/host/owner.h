@@ -2,7 +2,6 @@
 
 #include "client/ascendc/host/runtime.h"
 #include "client/ascendc/support/problem.h"
-#include "vnpu/report.h"
 
 namespace vnpu::ascendc {
 
@@ -15,7 +14,7 @@ class Owner {
   // Null unless it is open already.
   virtual Runtime* OpenRuntime() = 0;
 
-  virtual void Receive(const Report& report) = 0;
+  virtual void Receive(const LaunchResult& result) = 0;
   // The host code goes on.
   virtual void Complain(const Problem& problem) = 0;
   // The host code cannot sensibly go on. A program ends here.

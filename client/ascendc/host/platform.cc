@@ -22,7 +22,7 @@ struct Soc {
 
 constexpr Soc kSocs[] = {
     {"950", SocVersion::ASCEND950, "Ascend950PR_9599"},
-    {"a3", SocVersion::ASCEND910_93, "Ascend910_9391"},
+    {"a3", SocVersion::ASCEND910B, "Ascend910_9391"},
     {"a2", SocVersion::ASCEND910B, "Ascend910B3"},
     {"310b", SocVersion::ASCEND310B, "Ascend310B3"},
     {"310p", SocVersion::ASCEND310P, "Ascend310P1"},
@@ -53,16 +53,21 @@ uint32_t BlocksThatFit(KernelType kernel) {
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return BlocksThatFit(KernelType::kAiv); }
 uint32_t PlatformAscendC::GetCoreNumAic() const { return BlocksThatFit(KernelType::kAic); }
 SocVersion PlatformAscendC::GetSocVersion() const { return ChosenSoc().version; }
+NpuArch PlatformAscendC::GetCurNpuArch() const {
+  return static_cast<NpuArch>(ChipOrFail().architecture);
+}
 
 void PlatformAscendC::GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const {
-  constexpr Memory kMemories[] = {Memory::L0A,   Memory::L0B, Memory::L0C,  Memory::L1,
-                                  Memory::kNone, Memory::UB,  Memory::kNone};
-  const Memory local = kMemories[static_cast<int>(memory)];
+  constexpr Memory kMemories[] = {Memory::L0A, Memory::L0B,   Memory::L0C,
+                                  Memory::L1,  Memory::kNone, Memory::UB};
+  const Memory local =
+      memory <= CoreMemType::UB ? kMemories[static_cast<int>(memory)] : Memory::kNone;
   if (local == Memory::kNone) {
-    Fail({ExitStatus::kBadInput, "vnpu does not implement GetCoreMemSize for L2 and HBM",
+    Fail({ExitStatus::kBadInput, "vnpu does not implement GetCoreMemSize for L2, HBM, FB and BT",
           FindUserLine()});
   }
   bytes = ChipOrFail().BytesOf(local, local == Memory::UB ? CoreKind::kAiv : CoreKind::kAic);
+  if (local == Memory::UB) bytes -= reserved_bytes_;
 }
 
 }  // namespace platform_ascendc

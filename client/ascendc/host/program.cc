@@ -6,14 +6,17 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
 
 #include "client/ascendc/host/faults.h"
 #include "client/ascendc/host/settings.h"
+#include "client/ascendc/host/termination.h"
 #include "client/ascendc/host/verdict.h"
 #include "client/ascendc/support/source_line.h"
+#include "client/lib/report_file.h"
 
 namespace vnpu::ascendc {
 namespace {
@@ -33,9 +36,10 @@ class Program final : public Owner {
 
   Runtime* OpenRuntime() override { return runtime_; }
 
-  void Receive(const Report& report) override {
-    AddToVerdict(report);
-    if (report.HasErrors()) ExportEarly();
+  void Receive(const LaunchResult& result) override {
+    AddToVerdict(result.report, result.last_lines);
+    if (TerminationReason() != nullptr) EndBySignal(/*told=*/result.report.Has("timeout"));
+    if (result.report.HasErrors()) ExportEarly();
   }
 
   void Complain(const Problem& problem) override { AddToVerdict(problem); }
@@ -50,11 +54,14 @@ class Program final : public Owner {
  private:
   void Open() {
     const RunOptions options = RunSettings();
+    PrepareOutputs(options);
     may_export_early_ = std::ranges::none_of(
         std::array{options.record_file, options.html_file, options.trace_file}, IsStream);
     runtime_ = new Runtime(options);
     process_ = getpid();
+    OpenRuntime()->ShowProgress();
     CatchFaults(OnHostAccess);
+    OnTermination([] { Get().WindUp(); });
     std::atexit([] { Get().Close(); });
   }
 
@@ -67,6 +74,23 @@ class Program final : public Owner {
           FindUserLine()});
   }
 
+  // The thread of a launch ends the program itself, once it has the findings.
+  void WindUp() {
+    Runtime& runtime = *OpenRuntime();
+    runtime.Interrupt(TerminationReason());
+    // Any other call may be waiting for a rank that never comes.
+    constexpr std::chrono::seconds kLongestCall(2);
+    while (!runtime.TryAlone(kLongestCall, [&] { EndBySignal(/*told=*/false); })) {
+      if (!runtime.launching()) EndBySignal(/*told=*/false);
+    }
+  }
+
+  [[noreturn]] void EndBySignal(bool told) {
+    if (!told) Complain({kErrorFound, TerminationReason()});
+    Close();
+    DieOfSignal();
+  }
+
   // The host may well abort over wrong results before it exits.
   void ExportEarly() {
     if (!std::exchange(may_export_early_, false)) return;
@@ -77,20 +101,21 @@ class Program final : public Owner {
     }
   }
 
+  // Does nothing while another thread is in a call, as when a kernel calls exit().
   void Close() {
-    if (getpid() != process_ || closed_.exchange(true)) return;
-    try {
-      // A kernel that calls exit() leaves its launch unfinished.
-      if (!OpenRuntime()->TryClose()) return;
-    } catch (const Error& error) {
-      Complain(Problem(error));
-    }
-    // The report comes last, when all that can fail the program is known.
-    try {
-      WriteReportFile();
-    } catch (const Error& error) {
-      Complain(Problem(error));
-    }
+    if (getpid() != process_) return;
+    OpenRuntime()->TryAlone({}, [&] {
+      if (std::exchange(closed_, true)) return;
+      // The report comes last, when all that can fail the program is known.
+      const std::function<void()> steps[] = {[&] { OpenRuntime()->Close(); }, WriteReportFile};
+      for (const std::function<void()>& step : steps) {
+        try {
+          step();
+        } catch (const Error& error) {
+          Complain(Problem(error));
+        }
+      }
+    });
   }
 
   std::mutex opening_;
@@ -98,7 +123,7 @@ class Program final : public Owner {
   std::atomic<Runtime*> runtime_ = nullptr;
   pid_t process_ = 0;  // The one that opened it, and not a child.
   bool may_export_early_ = false;
-  std::atomic<bool> closed_ = false;
+  bool closed_ = false;
 };
 
 }  // namespace

@@ -5,18 +5,22 @@
 
 #include <cstring>
 #include <limits>
+#include <memory>
 #include <span>
 #include <utility>
 
 #include "client/ascendc/host/settings.h"
+#include "client/ascendc/kernel/gm_mirror.h"
 #include "client/ascendc/support/address_space.h"
+#include "client/lib/inspect.h"
+#include "client/lib/progress.h"
 #include "vnpu/embed.h"
 
 namespace vnpu::ascendc {
 namespace {
 
 std::span<std::byte> HostBytesOf(const Allocation& allocation) {
-  return {AddressSpace::Get().AddressOf({0, allocation.start}),
+  return {AddressSpace::Get().AddressOf(allocation.start),
           static_cast<size_t>(allocation.bytes.size)};
 }
 
@@ -31,11 +35,11 @@ void ForEachHostVisible(Action action) {
 std::optional<Tensor> DeviceBytes(const void* address, size_t bytes) {
   if (address == nullptr) throw BadCall("an address is null");
   const AddressSpace& space = AddressSpace::Get();
-  const std::optional<AddressSpace::Place> place = space.Locate(address);
-  if (!place) return std::nullopt;
-  const Allocation* allocation = space.Near(place->position);
+  const std::optional<int64_t> position = space.PositionOf(address);
+  if (!position) return std::nullopt;
+  const Allocation* allocation = space.Near(*position);
   if (allocation == nullptr) throw BadCall("the device address is in no allocation; was it freed?");
-  const int64_t offset = place->position - allocation->start;
+  const int64_t offset = *position - allocation->start;
   const int64_t size = allocation->bytes.size;
   if (offset < 0 || offset > size || bytes > static_cast<size_t>(size - offset)) {
     throw BadCall(fmt::format("{} bytes at offset {} do not fit in a device allocation of {}",
@@ -49,10 +53,10 @@ KernelContext NamesIn(const KernelLaunch& launch) {
   const AddressSpace& space = AddressSpace::Get();
   KernelContext names{launch.name};
   for (const KernelLaunch::Parameter& parameter : launch.parameters) {
-    const std::optional<AddressSpace::Place> place = space.Locate(parameter.address);
-    if (const Allocation* allocation = place ? space.Near(place->position) : nullptr) {
+    const std::optional<int64_t> position = space.PositionOf(parameter.address);
+    if (const Allocation* allocation = position ? space.Near(*position) : nullptr) {
       names.AddParameter(parameter.name, allocation->bytes.allocation,
-                         place->position - allocation->start, allocation->bytes.size);
+                         *position - allocation->start, allocation->bytes.size);
     }
   }
   return names;
@@ -60,7 +64,7 @@ KernelContext NamesIn(const KernelLaunch& launch) {
 
 }  // namespace
 
-Runtime::Runtime(const RunOptions& options) : several_ranks_(options.ranks > 1) {
+Runtime::Runtime(const RunOptions& options) {
   LaunchSettings();  // A bad setting is better told now than at the first launch.
   connection_.emplace(ConnectOrEmbed());
   device_.emplace(connection_->Join(options));
@@ -79,16 +83,20 @@ void Runtime::Export() {
   WithDevice([](Device& device) { device.Export(); });
 }
 
-bool Runtime::TryClose() {
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock) return false;
-  if (!device_) return true;
-  const absl::Cleanup forget = [this] {
-    device_.reset();
-    connection_.reset();
-  };
-  device_->Close();
-  return true;
+void Runtime::Close() {
+  WithDevice([&](Device& device) {
+    const absl::Cleanup forget = [this] {
+      device_.reset();
+      connection_.reset();
+    };
+    device.Close();
+  });
+}
+
+bool Runtime::TryAlone(std::chrono::milliseconds patience, const std::function<void()>& action) {
+  const std::unique_lock lock(mutex_, patience);
+  if (lock) action();
+  return lock.owns_lock();
 }
 
 void* Runtime::Allocate(size_t bytes, bool host_visible) {
@@ -103,7 +111,7 @@ void* Runtime::Allocate(size_t bytes, bool host_visible) {
           device.Allocate(DataType::kUint8, (bytes + kBlock - 1) / kBlock * kBlock + kBlock, {},
                           host_visible ? vnpu::Fill::kZero : vnpu::Fill::kUninitialized);
       AddressSpace& space = AddressSpace::Get();
-      address = space.AddressOf({0, space.Add(tensor, host_visible).start});
+      address = space.AddressOf(space.Add(tensor, host_visible).start);
     } catch (const ResourceExhausted& error) {
       throw NoMemory(error.what());
     }
@@ -114,9 +122,9 @@ void* Runtime::Allocate(size_t bytes, bool host_visible) {
 void Runtime::Free(void* address) {
   WithDevice([&](Device& device) {
     AddressSpace& space = AddressSpace::Get();
-    const std::optional<AddressSpace::Place> place = space.Locate(address);
-    const Allocation* allocation = place ? space.Near(place->position) : nullptr;
-    if (allocation == nullptr || allocation->start != place->position) {
+    const std::optional<int64_t> position = space.PositionOf(address);
+    const Allocation* allocation = position ? space.Near(*position) : nullptr;
+    if (allocation == nullptr || allocation->start != *position) {
       throw BadCall("the address is not the start of a device allocation, or was freed before");
     }
     device.Free(allocation->bytes);
@@ -153,29 +161,43 @@ void Runtime::Fill(void* to, uint8_t value, size_t bytes) {
 }
 
 void Runtime::Launch(const KernelLaunch& launch,
-                     const std::function<void(const Report&)>& receive) {
+                     const std::function<void(const LaunchResult&)>& receive) {
   WithDevice([&](Device& device) {
     if (launch.blocks < 1 || launch.blocks > std::numeric_limits<int>::max()) {
       throw InvalidArgument(fmt::format("a launch cannot have {} blocks", launch.blocks));
     }
-    const CoreChoice cores = launch.choose_cores();
-    LaunchOptions options = LaunchSettings(launch.autosync);
-    options.blocks = static_cast<int>(launch.blocks);
-    options.kernel = cores.type;
+    launching_ = true;
+    const absl::Cleanup over = [this] { launching_ = false; };
     ForEachHostVisible([&](const Allocation& a) { device.Write(a.bytes, HostBytesOf(a)); });
-
-    const KernelContext names = NamesIn(launch);
-    Report report;
-    {
-      HostView host_view(device);
-      const LaunchContext context{ChosenChip(), cores,          options.blocks, launch.line,
-                                  names,        several_ranks_, device,         host_view};
-      report = device.StartLaunch(options).Run(
-          [&](Core& client) { KernelCore(client.issuer(), context).Run(launch.kernel); });
-    }
-    stopped_ = stopped_ || report.stopped();
-    receive(report);
+    const LaunchResult result = RunCores(device, launch);
+    stopped_ = stopped_ || result.report.stopped();
+    receive(result);
     ForEachHostVisible([&](const Allocation& a) { device.Read(a.bytes, HostBytesOf(a)); });
+  });
+}
+
+LaunchResult Runtime::RunCores(Device& device, const KernelLaunch& launch) {
+  AddressSpace::Get().BeginLaunch();
+  const absl::Cleanup over = [] { AddressSpace::Get().EndLaunch(); };
+  const CoreChoice cores = launch.choose_cores();  // First: it may fill in the rest of `launch`.
+  LaunchOptions options = LaunchSettings(launch.autosync);
+  options.blocks = static_cast<int>(launch.blocks);
+  options.kernel = cores.type;
+  const LaunchContext context{ChosenChip(), cores,           options.blocks,
+                              launch.line,  NamesIn(launch), std::make_shared<GmMirror>(device)};
+
+  std::optional<ProgressLine> progress;
+  if (shows_progress_) progress.emplace(connection_.value(), device.name());
+  const vnpu::Launch started = device.StartLaunch(options);
+  return std::make_shared<LaunchThreads>(started, context, launch.kernel)->Run([&] {
+    try {
+      if (const char* reason = interruption_) started.Interrupt(reason);
+      return GetState(connection_.value(), device.name()).summary().activity() != "running";
+    } catch (const Unavailable&) {
+      return true;
+    } catch (const Error&) {
+      return interruption_ != nullptr;
+    }
   });
 }
 

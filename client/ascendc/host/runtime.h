@@ -1,6 +1,8 @@
 // The Ascend C runtime: one device, the addresses of its memory, and launches on it.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,6 +11,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "client/ascendc/host/launch_threads.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "vnpu/ascendc/runtime.h"
 #include "vnpu/connection.h"
@@ -44,8 +47,8 @@ struct KernelLaunch {
 };
 
 // Any host thread may call; they take turns. Calls throw BadCall, or an Error for a bad setting or
-// a lost server. The runtime prints nothing, takes no signal and never ends the process. A process
-// has at most one open at a time.
+// a lost server. The runtime prints nothing unasked, takes no signal and never ends the process. A
+// process has at most one open at a time.
 class Runtime {
  public:
   // Joins the device that the VNPU_* variables name.
@@ -58,8 +61,14 @@ class Runtime {
   void Copy(void* to, const void* from, size_t bytes);
   void Fill(void* to, uint8_t value, size_t bytes);
 
-  // Hands over the report as soon as there is one, since what follows may still throw.
-  void Launch(const KernelLaunch& launch, const std::function<void(const Report&)>& receive);
+  // Hands over the result as soon as there is one, since what follows may still throw.
+  void Launch(const KernelLaunch& launch, const std::function<void(const LaunchResult&)>& receive);
+  // Stops each launch that takes a while, until called again with null. `reason` must last. It does
+  // not wait its turn, and a signal handler may call it.
+  void Interrupt(const char* reason) { interruption_ = reason; }
+  bool launching() const { return launching_; }
+  // Has long launches keep a line on stderr, if that is a terminal. Call it before the first.
+  void ShowProgress() { shows_progress_ = true; }
   // Whether a finding has stopped a launch since the last call.
   bool TakeStopped();
   // Waits out another thread's launch, and says whether the host may then touch `position`.
@@ -67,18 +76,23 @@ class Runtime {
 
   // Writes the recording, the page and the trace so far.
   void Export();
-  // The same, and leaves the run; later calls do nothing. Returns false, and does none of it,
-  // if another thread is in a call.
-  bool TryClose();
+  // The same, and leaves the run. Later calls do nothing.
+  void Close();
+
+  // Runs `action` while no other thread is in a call. False if one still is after `patience`.
+  bool TryAlone(std::chrono::milliseconds patience, const std::function<void()>& action);
 
  private:
   // Runs `action` alone, unless the runtime is closed.
   void WithDevice(const std::function<void(Device&)>& action);
+  LaunchResult RunCores(Device& device, const KernelLaunch& launch);
 
-  std::recursive_mutex mutex_;
+  std::recursive_timed_mutex mutex_;
   std::optional<Connection> connection_;
   std::optional<Device> device_;
-  bool several_ranks_;
+  std::atomic<const char*> interruption_ = nullptr;
+  std::atomic<bool> launching_ = false;
+  bool shows_progress_ = false;
   bool stopped_ = false;
 };
 

@@ -49,7 +49,7 @@ bool IsStream(const std::string& path) {
   return std::filesystem::is_other(path, ignored);
 }
 
-void AddToVerdict(const Report& report) {
+void AddToVerdict(const Report& report, const std::string& notes) {
   if (report.findings().empty()) return;
   if (report.HasErrors()) Earn(kErrorFound);
   const size_t known = AllFindings().findings().size();
@@ -59,7 +59,7 @@ void AddToVerdict(const Report& report) {
     return finding.kind == "redundant-sync" && finding.fix.empty();
   });
   if (AllFindings().findings().size() == known && !retracts) return;
-  PrintToStderr(report.Text(WantsColour(stderr)));
+  PrintToStderr(report.Text(WantsColour(stderr)) + notes);
   // The host may well abort over wrong results before it exits.
   if (!IsStream(ReportPath())) WriteReportFile();
 }

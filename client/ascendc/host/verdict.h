@@ -13,7 +13,7 @@ namespace vnpu::ascendc {
 bool IsStream(const std::string& path);
 
 // Prints what is new in a launch's report, or a problem.
-void AddToVerdict(const Report& report);
+void AddToVerdict(const Report& report, const std::string& notes);
 void AddToVerdict(const Problem& problem);
 // Writes all findings so far to VNPU_REPORT, if that is set and the report would not pass a program
 // that has failed. Throws InvalidArgument if it cannot.

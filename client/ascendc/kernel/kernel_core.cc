@@ -16,9 +16,8 @@ bool Touches(const Instruction& instruction, Memory memory) {
   return instruction.operands[0].memory == memory || instruction.operands[1].memory == memory;
 }
 
-CoreKind KindOf(const Role& role, const LaunchContext& launch) {
-  const Topology topology(launch.chip, launch.cores.type, launch.blocks);
-  return topology.KindOf(*topology.Find(role.kind, role.core));
+Topology TopologyOf(const LaunchContext& launch) {
+  return {launch.chip, launch.cores.type, launch.blocks};
 }
 
 }  // namespace
@@ -29,10 +28,10 @@ KernelCore::KernelCore(Issuer& issuer, const LaunchContext& launch)
     : context(launch.kernel),
       issuer_(issuer),
       launch_(launch),
-      kind_(KindOf(issuer.role(), launch)),
+      number_(TopologyOf(launch).Find(issuer.role().kind, issuer.role().core).value()),
+      kind_(TopologyOf(launch).KindOf(number_)),
       index_(issuer.role().core),
       per_block_(is_vector() && launch.cores.type == KernelType::kMix1To2 ? 2 : 1),
-      view_(issuer, launch.device, launch.host_view, launch.several_ranks),
       last_line_(launch.line) {}
 
 KernelCore& KernelCore::NoCore() {
@@ -43,28 +42,31 @@ KernelCore& KernelCore::NoCore() {
         FindUserLine()});
 }
 
-Where KernelCore::WhereOf(Line line) {
-  Where where(line.file, line.number, {}, line.library);
-  where.context = &context;
-  return where;
+void KernelCore::CallUntilStopped(const std::function<void()>& kernel) {
+  paths_.StartAt(__builtin_frame_address(0));
+  if (sigsetjmp(stop_, 0) == 0) OrStop(std::cref(kernel));
+  FinishRawAccess();
 }
 
-template <typename Action>
-auto KernelCore::OrStop(Action action) {
-  try {
-    return action();
-  } catch (...) {
-    stop_reason_ = std::current_exception();
-  }
+void KernelCore::Leave() {
+  was_stopped_ = true;
   siglongjmp(stop_, 1);
 }
 
-void KernelCore::CallUntilStopped(const std::function<void()>& kernel) {
-  if (sigsetjmp(stop_, 0) != 0) return;
-  OrStop([&] {
-    kernel();
-    view_.PostRawWrites();
-  });
+void KernelCore::SampleStack() {
+  if (!sampling_.exchange(true)) sample_size_ = CaptureStack(sample_);
+}
+
+Line KernelCore::LastLine() const {
+  const std::vector<SourceFrame> frames = UserFramesAt({sample_.data(), sample_size_});
+  return frames.empty() ? last_line_ : frames.front().line;
+}
+
+Where KernelCore::WhereOf(Line line, const CallPath& path) const {
+  Where where(line.file, line.number, {}, line.library);
+  where.stack = path.line ? &path.stack : nullptr;
+  where.context = &context;
+  return where;
 }
 
 void KernelCore::Run(const std::function<void()>& kernel) {
@@ -79,7 +81,8 @@ void KernelCore::Run(const std::function<void()>& kernel) {
 }
 
 bool KernelCore::Prepare(const Instruction& instruction, Line line) {
-  while (!deferred_reads.empty()) deferred_reads.front()->Get();
+  FinishRawAccess();
+  ReadDeferred();
   last_line_ = line;
   last_line_.library = false;
 
@@ -92,59 +95,48 @@ bool KernelCore::Prepare(const Instruction& instruction, Line line) {
            launch_.cores.type != KernelType::kAiv && !Touches(instruction, Memory::UB));
 }
 
-void KernelCore::Post(const Instruction& instruction, Line line) {
+inline void KernelCore::Post(const Instruction& instruction, Line line, const CallPath& path) {
   if (!Prepare(instruction, line)) return;
-  OrStop([&] {
-    view_.Before(instruction);
-    issuer_.Post(instruction, WhereOf(line));
-  });
+  OrStop([&] { issuer_.Post(instruction, WhereOf(line, path)); });
 }
 
-uint64_t KernelCore::Evaluate(const Instruction& instruction, Line line) {
+inline uint64_t KernelCore::Evaluate(const Instruction& instruction, Line line,
+                                     const CallPath& path) {
   if (!Prepare(instruction, line)) return 0;
-  return OrStop([&] {
-    view_.Before(instruction);
-    return issuer_.Evaluate(instruction, WhereOf(line));
-  });
+  return OrStop([&] { return issuer_.Evaluate(instruction, WhereOf(line, path)); });
 }
 
-void KernelCore::Fault(FindingKind kind, std::string&& message, Line line) {
+void KernelCore::Fault(FindingKind kind, std::string&& message, Line line, const CallPath& path) {
   fault_message_ = std::move(message);
-  OrStop([&] { issuer_.Fault(kind, fault_message_, WhereOf(line)); });
+  FinishRawAccess();
+  OrStop([&] { issuer_.Fault(kind, fault_message_, WhereOf(line, path)); });
   __builtin_unreachable();
 }
 
-void KernelCore::Fault(FindingKind kind, std::string&& message) {
-  const std::optional<Line> line = FindUserLine();
-  if (!line) message += " (somewhere after this line; -g would tell where)";
-  Fault(kind, std::move(message), line.value_or(last_line_));
+void KernelCore::Post(const Instruction& instruction, Line line) {
+  Post(instruction, line, CurrentPath());
 }
 
-void KernelCore::ServeRawAccess(const AddressSpace::Place& place, bool write,
-                                uintptr_t program_counter) {
-  const Allocation* allocation = AddressSpace::Get().Near(place.position);
-  const char* verb = write ? "writes" : "reads";
-  if (allocation == nullptr) {
-    Fault(FindingKind::kOutOfBounds,
-          fmt::format("a raw pointer {} GM that is not allocated, or was freed", verb));
-  }
-  if (place.position < allocation->start || place.position >= allocation->end()) {
-    Fault(FindingKind::kOutOfBounds,
-          fmt::format("a raw pointer {} byte {} of a GM allocation of {} bytes", verb,
-                      place.position - allocation->start, allocation->bytes.size));
-  }
-  while (!deferred_reads.empty()) deferred_reads.front()->Get();
+void KernelCore::PostAt(const Instruction& instruction, const CallPath& path) {
+  Post(instruction, path.line.value_or(last_line_), path);
+}
 
-  if (place.view == view() && place.view != 0) {
-    const Line line = FindUserLine(program_counter).value_or(last_line_);
-    OrStop([&] { view_.Serve(*allocation, place.position, write, line); });
-  } else if (write || place.view != 0 ||
-             !OrStop([&] { return launch_.host_view.ServeRead(*allocation, place.position); })) {
-    Fault(FindingKind::kIllegalInstruction,
-          fmt::format("a raw pointer {} GM{}, but it is not derived from a pointer parameter of "
-                      "the kernel, so vnpu cannot follow it; pass it as one, or use a GlobalTensor",
-                      verb, write ? "" : " that this launch may have changed"));
-  }
+uint64_t KernelCore::Evaluate(const Instruction& instruction, Line line) {
+  return Evaluate(instruction, line, CurrentPath());
+}
+
+uint64_t KernelCore::EvaluateAt(const Instruction& instruction, const CallPath& path) {
+  return Evaluate(instruction, path.line.value_or(last_line_), path);
+}
+
+void KernelCore::Fault(FindingKind kind, std::string&& message, Line line) {
+  Fault(kind, std::move(message), line, CallPaths::Unwind());
+}
+
+void KernelCore::Fault(FindingKind kind, std::string&& message) {
+  const CallPath& path = CallPaths::Unwind();
+  if (!path.line) message += " (somewhere after this line; -g would tell where)";
+  Fault(kind, std::move(message), path.line.value_or(last_line_), path);
 }
 
 void Post(const Instruction& instruction, Line line) {

@@ -1,20 +1,25 @@
 // One core of a running kernel: its thread's link to the server, and its registers.
 #pragma once
 
+#include <pthread.h>
+
 #include <any>
+#include <array>
+#include <atomic>
 #include <csetjmp>
 #include <cstdint>
 #include <exception>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <typeindex>
+#include <utility>
 #include <vector>
 
-#include "client/ascendc/kernel/core_view.h"
-#include "client/ascendc/kernel/host_view.h"
+#include "client/ascendc/kernel/call_paths.h"
 #include "client/ascendc/kernel/registers.h"
 #include "client/ascendc/support/thread_stack.h"
 #include "client/lib/issuer.h"
@@ -22,9 +27,10 @@
 #include "common/isa/chip.h"
 #include "vnpu/ascendc/element.h"
 #include "vnpu/ascendc/runtime.h"
-#include "vnpu/device.h"
 
 namespace vnpu::ascendc {
+
+class GmMirror;
 
 struct CoreChoice {
   KernelType type;
@@ -36,10 +42,8 @@ struct LaunchContext {
   CoreChoice cores;
   int blocks;
   Line line;
-  const KernelContext& kernel;
-  bool several_ranks;
-  const Device& device;
-  HostView& host_view;
+  KernelContext kernel;
+  std::shared_ptr<GmMirror> mirror;
 };
 
 // A stopped core leaves its kernel by a jump rather than an exception: kernels have destructors
@@ -63,6 +67,10 @@ class KernelCore {
 
   void Post(const Instruction& instruction, Line line);
   uint64_t Evaluate(const Instruction& instruction, Line line);
+  // For a raw access, whose line comes from its path.
+  void PostAt(const Instruction& instruction, const CallPath& path);
+  uint64_t EvaluateAt(const Instruction& instruction, const CallPath& path);
+  const CallPath& CurrentPath() { return paths_.Current(); }
   // These leave the kernel without unwinding, so they take the message over.
   [[noreturn]] void Fault(FindingKind kind, std::string&& message, Line line);
   // For code that has no line to give.
@@ -73,8 +81,36 @@ class KernelCore {
     Fault(FindingKind::kOutOfBounds,
           "the kernel overflows its stack, by deep recursion or large local variables");
   }
-  // Serves a raw access to device memory that trapped, or stops the launch.
-  void ServeRawAccess(const AddressSpace::Place& place, bool write, uintptr_t program_counter);
+  // If `action` throws, the core leaves its kernel and Run throws that.
+  template <typename Action>
+  auto OrStop(Action action) {
+    try {
+      return action();
+    } catch (...) {
+      stop_reason_ = std::current_exception();
+    }
+    Leave();
+  }
+
+  // The accesses that the kernel's code has passed, but that have not been issued.
+  void ReadDeferred() {
+    while (!deferred_reads.empty()) deferred_reads.front()->Get();
+  }
+  void FinishRawAccess() {
+    if (finish_raw_access != nullptr) finish_raw_access(*this);
+  }
+
+  // For a kernel that runs on after its launch is over. Any thread may ask. The core's own does the
+  // rest, also in a signal handler.
+  void RequestStop() { stop_requested_ = true; }
+  void LeaveIfAskedTo() {
+    if (stop_requested_) Leave();
+  }
+  void SampleStack();
+  pthread_t thread() const { return thread_; }
+  bool was_stopped() const { return was_stopped_; }
+  // Where its stack was sampled, or else its last instruction.
+  Line LastLine() const;
 
   const LaunchContext& launch() const { return launch_; }
   const Chip& chip() const { return launch_.chip; }
@@ -86,7 +122,8 @@ class KernelCore {
   // Among the cores of its kind: in the launch, and in a block.
   int index() const { return index_; }
   int per_block() const { return per_block_; }
-  int view() const { return view_.number(); }
+  // Among all cores of the launch.
+  int number() const { return number_; }
 
   // This core's one T, value-initialised at its first use in a launch.
   template <typename T>
@@ -98,34 +135,45 @@ class KernelCore {
   Registers registers;
   KernelContext context;  // The names that findings give to the kernel and its memory.
   std::vector<const DeferredRead*> deferred_reads;
+  // Set while a raw access is under way. It must clear itself.
+  void (*finish_raw_access)(KernelCore& core) = nullptr;
   std::string unfinished_line;  // Of printf's output.
 
  private:
   [[noreturn]] static KernelCore& NoCore();
 
-  Where WhereOf(Line line);
   void CallUntilStopped(const std::function<void()>& kernel);
-  // Makes the accesses that the kernel's code has already passed. False if this core skips
-  // `instruction`.
+  [[noreturn]] void Leave();
+  Where WhereOf(Line line, const CallPath& path) const;
+  // Call before issuing `instruction`. False if this core skips it.
   bool Prepare(const Instruction& instruction, Line line);
-  template <typename Action>
-  auto OrStop(Action action);
+  void Post(const Instruction& instruction, Line line, const CallPath& path);
+  uint64_t Evaluate(const Instruction& instruction, Line line, const CallPath& path);
+  [[noreturn]] void Fault(FindingKind kind, std::string&& message, Line line, const CallPath& path);
 
   static constinit thread_local KernelCore* current_;
 
   Issuer& issuer_;
   const LaunchContext& launch_;
+  int number_;
   CoreKind kind_;
   int index_;
   int per_block_;
   StackLimit stack_limit_;
   std::string fault_message_;
   SignalStack signal_stack_;
-  CoreView view_;
+  CallPaths paths_;
   std::map<std::type_index, std::any> states_;
   Line last_line_;
   std::exception_ptr stop_reason_;
   sigjmp_buf stop_;
+
+  pthread_t thread_ = pthread_self();
+  bool was_stopped_ = false;
+  std::atomic<bool> stop_requested_ = false;
+  std::atomic<bool> sampling_ = false;
+  std::array<uintptr_t, 32> sample_;
+  std::atomic<size_t> sample_size_ = 0;
 };
 
 [[noreturn]] void Fault(FindingKind kind, std::string&& message, Line line);

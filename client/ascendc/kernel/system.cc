@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "client/ascendc/kernel/kernel_core.h"
-#include "vnpu/ascendc/launch.h"
+#include "client/ascendc/support/address_space.h"
 #include "vnpu/ascendc/tensor.h"
 
 __thread int64_t block_idx = 0;
@@ -18,28 +18,17 @@ int Architecture() { return KernelCore::Current().chip().architecture; }
 int64_t BytesOf(Memory memory) { return KernelCore::Current().BytesOf(memory); }
 VectorState& CurrentVectorState() { return KernelCore::Current().registers.vector; }
 
-uintptr_t AddressForCore(uintptr_t address) {
-  const AddressSpace& space = AddressSpace::Get();
-  const KernelCore* core = KernelCore::CurrentOrNull();
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const auto place = space.Locate(reinterpret_cast<const void*>(address));
-  if (!place) return address;
-  // A probe gets a view with nothing in it, so that it cannot touch GmAlloc memory.
-  return reinterpret_cast<uintptr_t>(
-      space.AddressOf({core != nullptr ? core->view() : 1, place->position}));
-}
-
 Operand GlobalOperand(const volatile void* address, DataType type, Line line, int64_t offset) {
   const AddressSpace& space = AddressSpace::Get();
-  const std::optional<AddressSpace::Place> place = space.Locate(address);
-  if (const Allocation* allocation = place ? space.Near(place->position) : nullptr) {
-    return {.offset = place->position - allocation->start + offset,
+  const std::optional<int64_t> position = space.PositionOf(address);
+  if (const Allocation* allocation = position ? space.Near(*position) : nullptr) {
+    return {.offset = *position - allocation->start + offset,
             .allocation = allocation->bytes.allocation,
             .memory = Memory::GM,
             .type = type};
   }
   const char* problem = "is host memory; GM comes from aclrtMalloc or GmAlloc";
-  if (place) problem = "is far outside its allocation, or that was freed";
+  if (position) problem = "is far outside its allocation, or that was freed";
   if (address == nullptr) problem = "is null; was SetGlobalBuffer called?";
   Fault(FindingKind::kOutOfBounds, fmt::format("the GM address {}", problem), line);
 }
@@ -69,10 +58,10 @@ void InitSocState() {
 uint8_t* GetUserWorkspace(uint8_t* workspace) {
   constexpr int64_t kSystemBytes = 16 << 20;
   const AddressSpace& space = AddressSpace::Get();
-  const std::optional<AddressSpace::Place> place = space.Locate(workspace);
-  const Allocation* allocation = place ? space.Near(place->position) : nullptr;
+  const std::optional<int64_t> position = space.PositionOf(workspace);
+  const Allocation* allocation = position ? space.Near(*position) : nullptr;
   const bool has_system_area = allocation != nullptr && !allocation->host_visible &&
-                               allocation->end() - place->position > kSystemBytes;
+                               allocation->end() - *position > kSystemBytes;
   return has_system_area ? workspace + kSystemBytes : workspace;
 }
 

@@ -2,12 +2,12 @@
 #include "vnpu/ascendc/vector.h"
 
 #include "client/ascendc/kernel/architectures.h"
-#include "client/ascendc/support/source_line.h"
+#include "client/ascendc/kernel/kernel_core.h"
 #include "vnpu/ascendc/sync.h"
 
 namespace vnpu::ascendc {
 
-Line CallersLine() { return FindUserLine().value_or(Line()); }
+Line CallersLine() { return KernelCore::Current().CurrentPath().line.value_or(Line()); }
 
 void OrderAfterReduceSum(Line line) {
   if (Architecture() != kAtlasA2) return;

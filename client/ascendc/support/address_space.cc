@@ -2,19 +2,24 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 
+#include "vnpu/ascendc/raw_access.h"
 #include "vnpu/error.h"
+
+vnpu_address_ranges vnpu_watched = {};
 
 namespace vnpu::ascendc {
 namespace {
 
-constexpr int kViews = 256;
-constexpr int64_t kLargestView = int64_t{1} << 36;
-constexpr int64_t kSmallestView = int64_t{1} << 22;
+constexpr int64_t kMostBytes = int64_t{1} << 40;
+// Under `ulimit -v`, GM takes this part of the addresses at most.
+constexpr int kShareOfLimit = 8;
 // All ranks ask for the same place, so that an address stored in GM means the same to each.
 constexpr uintptr_t kPreferredBase = uintptr_t{1} << 45;
 // A wrong stride or element size misses by a multiple of the allocation's size.
@@ -29,6 +34,9 @@ int64_t FirstPage(const Allocation& allocation) {
 int64_t MappedBytes(const Allocation& allocation) {
   return RoundUp(allocation.end(), PageBytes()) - FirstPage(allocation);
 }
+void Protect(std::byte* base, const Allocation& allocation, int protection) {
+  mprotect(base + FirstPage(allocation), MappedBytes(allocation), protection);
+}
 
 }  // namespace
 
@@ -37,27 +45,25 @@ int64_t PageBytes() {
   return kBytes;
 }
 
-void Unmap(std::byte* first_page, int64_t bytes) {
-  mprotect(first_page, bytes, PROT_NONE);
-  madvise(first_page, bytes, MADV_DONTNEED);
-}
-
 AddressSpace& AddressSpace::Get() {
   static AddressSpace& space = *new AddressSpace;
   return space;
 }
 
-AddressSpace::AddressSpace() : view_bytes_(kLargestView) {
-  for (; view_bytes_ >= kSmallestView; view_bytes_ /= 2) {
+AddressSpace::AddressSpace() {
+  rlimit limit = {};
+  getrlimit(RLIMIT_AS, &limit);
+  bytes_ = static_cast<int64_t>(
+      std::bit_floor(std::min<rlim_t>(kMostBytes, limit.rlim_cur / kShareOfLimit)));
+  // Some kernels give a process only 39 bits of addresses.
+  for (; bytes_ > 0; bytes_ /= 2) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    void* base = mmap(reinterpret_cast<void*>(kPreferredBase), kViews * view_bytes_, PROT_NONE,
+    void* base = mmap(reinterpret_cast<void*>(kPreferredBase), bytes_, PROT_NONE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (base == MAP_FAILED) continue;
     base_ = static_cast<std::byte*>(base);
     break;
   }
-  if (base_ == nullptr) view_bytes_ = 0;
-  for (int view = kViews - 1; view > 0; --view) free_views_.push_back(view);
 }
 
 std::optional<int64_t> AddressSpace::FindGap(int64_t from, int64_t to, int64_t bytes,
@@ -76,7 +82,7 @@ std::optional<int64_t> AddressSpace::FindGap(int64_t from, int64_t to, int64_t b
 // Addresses are reused as late as possible, so that a freed one stays invalid. Wide margins keep to
 // the lower half, or they could leave no gap for a large allocation.
 std::optional<AddressSpace::Room> AddressSpace::FindRoom(int64_t bytes) const {
-  const int64_t half = view_bytes_ / 2;
+  const int64_t half = bytes_ / 2;
   for (int64_t sizes = kMarginInSizes; sizes > 0; sizes /= 2) {
     const int64_t margin = std::max(sizes * bytes, kLeastMargin);
     for (const int64_t from : {next_, int64_t{0}}) {
@@ -84,7 +90,7 @@ std::optional<AddressSpace::Room> AddressSpace::FindRoom(int64_t bytes) const {
     }
   }
   for (const int64_t from : {std::max(next_, half), half, int64_t{0}}) {
-    if (const auto gap = FindGap(from, view_bytes_, bytes + 2 * kLeastMargin, kLeastMargin)) {
+    if (const auto gap = FindGap(from, bytes_, bytes + 2 * kLeastMargin, kLeastMargin)) {
       return Room{*gap, kLeastMargin};
     }
   }
@@ -99,28 +105,21 @@ const Allocation& AddressSpace::Add(const Tensor& bytes, bool host_visible) {
         fmt::format("this process has no addresses left for {} more bytes of GM", bytes.size));
   }
   next_ = room->position + mapped + 2 * room->margin;
-  // It ends as near to the end of a page as it can, where a raw access past it is caught.
+  // It ends as near to the end of a page as it can, where the host's access past it is caught.
   const int64_t start = next_ - room->margin - RoundUp(bytes.size, kAlignment);
   const Allocation& allocation = allocations_[start] = {bytes, start, room->margin, host_visible};
-  if (host_visible) Protect(allocation, PROT_READ | PROT_WRITE);
+  if (host_visible) Protect(base_, allocation, PROT_READ | PROT_WRITE);
   return allocation;
 }
 
 void AddressSpace::Remove(const Allocation& allocation) {
-  Unmap(base_ + FirstPage(allocation), MappedBytes(allocation));
+  Protect(base_, allocation, PROT_NONE);
+  madvise(base_ + FirstPage(allocation), MappedBytes(allocation), MADV_DONTNEED);
   allocations_.erase(int64_t{allocation.start});
 }
 
 void AddressSpace::Clear() {
   while (!allocations_.empty()) Remove(allocations_.begin()->second);
-}
-
-std::optional<AddressSpace::Place> AddressSpace::Locate(const volatile void* address) const {
-  const uintptr_t offset =
-      reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(base_);
-  if (offset >= static_cast<uintptr_t>(kViews * view_bytes_)) return std::nullopt;
-  return Place{static_cast<int>(offset >> __builtin_ctzll(view_bytes_)),
-               static_cast<int64_t>(offset) & (view_bytes_ - 1)};
 }
 
 const Allocation* AddressSpace::Near(int64_t position) const {
@@ -134,21 +133,18 @@ const Allocation* AddressSpace::Near(int64_t position) const {
   return position - below->end() < above->start - position ? below : above;
 }
 
-void AddressSpace::Protect(const Allocation& allocation, int protection) const {
-  mprotect(base_ + FirstPage(allocation), MappedBytes(allocation), protection);
+void AddressSpace::BeginLaunch() const {
+  mprotect(base_, bytes_, PROT_NONE);
+  vnpu_watched = {reinterpret_cast<uintptr_t>(base_), static_cast<uintptr_t>(bytes_),
+                  kLocalAddresses};
 }
 
-int AddressSpace::BorrowView() {
-  const std::scoped_lock lock(views_mutex_);
-  if (free_views_.empty()) return 0;
-  const int view = free_views_.back();
-  free_views_.pop_back();
-  return view;
-}
-
-void AddressSpace::ReturnView(int view) {
-  const std::scoped_lock lock(views_mutex_);
-  if (view != 0) free_views_.push_back(view);
+void AddressSpace::EndLaunch() const {
+  vnpu_watched = {};
+  mprotect(base_, bytes_, PROT_NONE);  // The launch may have opened pages.
+  for (const auto& [start, allocation] : allocations_) {
+    if (allocation.host_visible) Protect(base_, allocation, PROT_READ | PROT_WRITE);
+  }
 }
 
 }  // namespace vnpu::ascendc

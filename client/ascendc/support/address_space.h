@@ -1,15 +1,11 @@
 // Gives GM addresses in this process, so that device pointers are plain pointers.
-//
-// The same layout repeats in many views. View 0 is the host's; a running core borrows another, in
-// which it can have its own copy of a page. Nothing is accessible until someone maps it.
+// Nothing there is accessible, but for GmAlloc memory between launches.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <optional>
-#include <vector>
 
 #include "vnpu/tensor.h"
 
@@ -17,11 +13,14 @@ namespace vnpu::ascendc {
 
 int64_t PageBytes();
 
+// A pointer into a local memory is an offset, which is less than this. No process has memory there.
+constexpr uintptr_t kLocalAddresses = 1 << 20;
+
 struct Allocation {
   Tensor bytes;
-  int64_t start;      // Its place in each view.
+  int64_t start;      // Its position in the address space.
   int64_t margin;     // Empty space on each side, in which a stray pointer still belongs to it.
-  bool host_visible;  // From GmAlloc: the host's view holds its contents between launches.
+  bool host_visible;  // From GmAlloc: the host may touch it between launches.
 
   int64_t end() const { return start + bytes.size; }
 };
@@ -29,11 +28,6 @@ struct Allocation {
 // Changes only between launches, so cores read it without a lock.
 class AddressSpace {
  public:
-  struct Place {
-    int view;
-    int64_t position;
-  };
-
   // The process's one, which lasts until its very end.
   static AddressSpace& Get();
 
@@ -44,18 +38,18 @@ class AddressSpace {
   const std::map<int64_t, Allocation>& allocations() const { return allocations_; }
 
   // Nothing unless it is a device address.
-  std::optional<Place> Locate(const volatile void* address) const;
-  std::byte* AddressOf(const Place& place) const {
-    return base_ + place.view * view_bytes_ + place.position;
+  std::optional<int64_t> PositionOf(const volatile void* address) const {
+    const uintptr_t offset =
+        reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(base_);
+    return offset < static_cast<uintptr_t>(bytes_) ? std::optional<int64_t>(offset) : std::nullopt;
   }
+  std::byte* AddressOf(int64_t position) const { return base_ + position; }
   // The allocation at a position, or the one in whose margin it is; else null.
   const Allocation* Near(int64_t position) const;
-  // Sets the protection of an allocation's pages in the host's view.
-  void Protect(const Allocation& allocation, int protection) const;
 
-  // Gives the host's view if all others are out.
-  int BorrowView();
-  void ReturnView(int view);
+  // From one call to the other no address is accessible, and instrumented code calls the runtime.
+  void BeginLaunch() const;
+  void EndLaunch() const;
 
  private:
   AddressSpace();
@@ -72,14 +66,9 @@ class AddressSpace {
   std::optional<int64_t> FindGap(int64_t from, int64_t to, int64_t bytes, int64_t widest) const;
 
   std::byte* base_ = nullptr;
-  int64_t view_bytes_;
+  int64_t bytes_;
   int64_t next_ = 0;
   std::map<int64_t, Allocation> allocations_;  // By start.
-  std::mutex views_mutex_;
-  std::vector<int> free_views_;
 };
-
-// Makes pages inaccessible and forgets their contents.
-void Unmap(std::byte* first_page, int64_t bytes);
 
 }  // namespace vnpu::ascendc

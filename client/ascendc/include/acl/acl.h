@@ -64,6 +64,18 @@ typedef enum aclDataType {
   ACL_BF16 = 27,
 } aclDataType;
 
+typedef enum aclFormat {
+  ACL_FORMAT_UNDEFINED = -1,
+  ACL_FORMAT_NCHW = 0,
+  ACL_FORMAT_NHWC = 1,
+  ACL_FORMAT_ND = 2,
+  ACL_FORMAT_FRACTAL_NZ = 29,
+} aclFormat;
+
+// The flags of an event, which change nothing here.
+#define ACL_EVENT_SYNC 0x1U
+#define ACL_EVENT_TIME_LINE 0x8U
+
 aclError aclInit(const char* config);
 aclError aclFinalize(void);
 const char* aclGetRecentErrMsg(void);
@@ -77,6 +89,8 @@ aclError aclrtGetDeviceCount(uint32_t* count);
 aclError aclrtGetDeviceInfo(uint32_t id, aclrtDevAttr attribute, int64_t* value);
 aclError aclrtGetRunMode(aclrtRunMode* mode);
 const char* aclrtGetSocName(void);
+// For a kernel to give to set_ffts_base_addr. No memory is there.
+aclError aclrtGetHardwareSyncAddr(void** address);
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t id);
 aclError aclrtSetCurrentContext(aclrtContext context);
@@ -86,10 +100,13 @@ aclError aclrtDestroyStream(aclrtStream stream);
 
 // These fail once after a launch that a finding stopped.
 aclError aclrtSynchronizeDevice(void);
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds);
 
 aclError aclrtCreateEvent(aclrtEvent* event);
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags);
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flags);
 aclError aclrtDestroyEvent(aclrtEvent event);
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtSynchronizeEvent(aclrtEvent event);

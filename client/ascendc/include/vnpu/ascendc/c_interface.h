@@ -44,7 +44,12 @@ vnpu_status vnpu_call(vnpu_runtime* runtime, void (*host_code)(void* context), v
 // findings as a report in `json`. Both last until this thread's next call.
 vnpu_status vnpu_take_findings(vnpu_runtime* runtime, const char** text, const char** json);
 
-// Takes the signals that make a kernel's crash a finding. Others' go to the handlers before.
+// Stops the launches of the vnpu_call in progress, with a `timeout` finding. A signal handler may
+// call it.
+void vnpu_interrupt(vnpu_runtime* runtime);
+
+// Takes the signals that make a kernel's crash a finding, and that end its endless loop. Other
+// crashes go to the handlers before. Without them, a core in such a loop is left running.
 void vnpu_catch_signals(void);
 
 #ifdef __cplusplus

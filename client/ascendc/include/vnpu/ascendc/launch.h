@@ -14,21 +14,8 @@ namespace vnpu::ascendc {
 // Gives the whole program its default chip. Returns true.
 bool DeclareChip(const char* name);
 
-// The address at which the calling core sees a device address; any other is left alone.
-uintptr_t AddressForCore(uintptr_t address);
-
 // Runs `call(context)` on every core, and returns when all are done.
 void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, Line line);
-
-template <typename T>
-T ArgumentForCore(T argument) {
-  if constexpr (std::is_pointer_v<T>) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return reinterpret_cast<T>(AddressForCore(reinterpret_cast<uintptr_t>(argument)));
-  } else {
-    return argument;
-  }
-}
 
 // Hosts hold device memory as void*, and the vendor's launch takes that for any pointer.
 struct UntypedPointer {
@@ -58,9 +45,9 @@ class Launcher {
   template <typename... Arguments>
   void operator()(Arguments... arguments) const {
     if constexpr (std::is_invocable_v<const Kernel&, Arguments...>) {
-      Run([&] { kernel_(ArgumentForCore(arguments)...); });
+      Run([&] { kernel_(arguments...); });
     } else {
-      Run([&] { kernel_(Loosened(ArgumentForCore(arguments))...); });
+      Run([&] { kernel_(Loosened(arguments)...); });
     }
   }
 
@@ -94,7 +81,7 @@ struct LooseArgument {
   template <typename T>
   T As() const {
     if constexpr (std::is_pointer_v<T>) {
-      return ArgumentForCore(reinterpret_cast<T>(const_cast<void*>(address)));
+      return reinterpret_cast<T>(const_cast<void*>(address));
     } else if constexpr (std::is_class_v<T>) {
       return *static_cast<const T*>(address);
     } else if constexpr (std::is_floating_point_v<T>) {

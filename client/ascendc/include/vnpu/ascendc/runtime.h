@@ -2,15 +2,17 @@
 // core whose thread calls it. Not a stable interface.
 #pragma once
 
+// First, as the standard headers must see its macros.
+#ifdef __VNPU_CC__
+#include "vnpu/ascendc/raw_access.h"
+#include "vnpu/ascendc/version_check.h"
+#endif
+
 #include <cstdint>
 #include <string_view>
 
 #include "vnpu/detail/finding_kind.h"
 #include "vnpu/detail/instruction.h"
-
-#ifdef __VNPU_CC__
-#include "vnpu/ascendc/version_check.h"
-#endif
 
 namespace vnpu::ascendc {
 

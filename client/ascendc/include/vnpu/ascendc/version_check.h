@@ -4,9 +4,11 @@
 #include "vnpu-ascendc-digest.h"
 
 // Every release keeps this function as it is.
-extern "C" void vnpu_check_headers(const char* digest, const char* source);
+extern "C" void vnpu_check_headers(const char* digest);
 
+#ifdef __VNPU_CC__
 // Before the object's other constructors, which may call the runtime.
 [[gnu::constructor(101)]] static void VnpuCheckHeaders() {
-  vnpu_check_headers(VNPU_HEADERS_DIGEST, __BASE_FILE__);
+  vnpu_check_headers(VNPU_HEADERS_DIGEST);
 }
+#endif

@@ -1,0 +1,106 @@
+#include "client/ascendc/host/launch_threads.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <fmt/format.h>
+
+#include <chrono>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "client/ascendc/host/faults.h"
+#include "common/base/text.h"
+
+namespace vnpu::ascendc {
+namespace {
+
+constexpr std::chrono::milliseconds kWatchPeriod(100);
+constexpr std::chrono::milliseconds kStopPeriod(10);
+constexpr int kStopAttempts = 200;
+constexpr size_t kNamedCores = 4;
+
+}  // namespace
+
+LaunchThreads::LaunchThreads(Launch launch, LaunchContext context, std::function<void()> kernel)
+    : launch_(std::move(launch)), context_(std::move(context)), kernel_(std::move(kernel)) {}
+
+LaunchResult LaunchThreads::Run(const std::function<bool()>& is_over) {
+  std::thread runner([self = shared_from_this()] { self->RunAllCores(); });
+  const absl::Cleanup release = [&] { abandoned_ ? runner.detach() : runner.join(); };
+  std::unique_lock lock(mutex_);
+  while (!abandoned_ && !changed_.wait_for(lock, kWatchPeriod, [&] { return finished_; })) {
+    lock.unlock();
+    const bool over = is_over();
+    lock.lock();
+    if (over) StopCores(lock);
+  }
+  if (failure_) std::rethrow_exception(failure_);
+  if (abandoned_) report_ = launch_.AwaitReport();
+  return {report_, report_.Has("timeout") ? DescribeLastLines() : ""};
+}
+
+void LaunchThreads::RunAllCores() {
+  Report report;
+  std::exception_ptr failure;
+  try {
+    report = launch_.Run([&](Core& client) { RunCore(client.issuer()); });
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  const std::scoped_lock lock(mutex_);
+  report_ = report;
+  failure_ = failure;
+  finished_ = true;
+  changed_.notify_all();
+}
+
+void LaunchThreads::RunCore(Issuer& issuer) {
+  KernelCore core(issuer, context_);
+  {
+    const std::scoped_lock lock(mutex_);
+    running_.insert(&core);
+  }
+  const absl::Cleanup leave = [&] {
+    std::unique_lock lock(mutex_);
+    // The host has gone on, and Launch::Run must not ask for the report a second time.
+    changed_.wait(lock, [&] { return !abandoned_; });
+    running_.erase(&core);
+    if (core.was_stopped()) NoteLastLine(core);
+  };
+  core.Run(kernel_);
+}
+
+void LaunchThreads::StopCores(std::unique_lock<std::mutex>& lock) {
+  for (int attempt = 0; attempt < kStopAttempts && !running_.empty(); ++attempt) {
+    for (KernelCore* core : running_) {
+      core->RequestStop();
+      SignalToStop(core->thread());
+    }
+    changed_.wait_for(lock, kStopPeriod);
+  }
+  for (const KernelCore* core : running_) NoteLastLine(*core);
+  abandoned_ = !running_.empty();
+}
+
+void LaunchThreads::NoteLastLine(const KernelCore& core) {
+  const Line line = core.LastLine();
+  cores_by_last_line_[{line.file, line.number}].insert(core.number());
+}
+
+std::string LaunchThreads::DescribeLastLines() const {
+  const Topology topology(context_.chip, context_.cores.type, context_.blocks);
+  std::string notes;
+  for (const auto& [line, cores] : cores_by_last_line_) {
+    std::vector<std::string> names;
+    for (const int core : cores) {
+      if (names.size() < kNamedCores) names.push_back(topology.NameOf(core));
+    }
+    const size_t others = cores.size() - names.size();
+    notes += fmt::format("{}:{}: note: the code of {}{} had got this far\n", Printable(line.first),
+                         line.second, fmt::join(names, ", "),
+                         others > 0 ? fmt::format(" and {} more", others) : "");
+  }
+  return notes;
+}
+
+}  // namespace vnpu::ascendc
