@@ -4,15 +4,41 @@
 
 #include <boost/core/demangle.hpp>
 #include <cctype>
+#include <cstdlib>
+#include <cstring>
 #include <string_view>
 
 namespace vnpu::ascendc {
+namespace {
+
+// For a symbol in a form that is newer than the demangler: the names before any template argument.
+std::string LeadingNames(const char* symbol) {
+  if (std::string_view(symbol).starts_with("_ZZ")) return "lambda::operator()";
+  std::string names;
+  for (const char* rest = symbol + std::strspn(symbol, "_ZNKL"); *rest >= '1' && *rest <= '9';) {
+    char* name = nullptr;
+    const size_t wanted = std::strtoul(rest, &name, 10);
+    const size_t length = strnlen(name, wanted);
+    names.append(names.empty() ? "" : "::").append(name, length);
+    rest = name + length;
+  }
+  return names.empty() ? symbol : names;
+}
+
+std::string Demangled(const char* symbol) {
+  // A plain name such as "f" would be read as the type float.
+  if (!std::string_view(symbol).starts_with("_Z")) return symbol;
+  const std::string name = boost::core::demangle(symbol);
+  return name != symbol ? name : LeadingNames(symbol);
+}
+
+}  // namespace
 
 std::string ShortFunctionName(const char* symbol) {
-  // A plain name such as "f" would be read as the type float.
-  const std::string full = absl::StrReplaceAll(
-      std::string_view(symbol).starts_with("_Z") ? boost::core::demangle(symbol) : symbol,
-      {{"(anonymous namespace)::", ""}, {") const", ")"}, {"{lambda", "lambda{"}});
+  const std::string full = absl::StrReplaceAll(Demangled(symbol), {{"(anonymous namespace)::", ""},
+                                                                   {"_GLOBAL__N_1::", ""},
+                                                                   {") const", ")"},
+                                                                   {"{lambda", "lambda{"}});
   std::string name;
   int depth = 0;
   for (std::string_view rest = full; !rest.empty(); rest.remove_prefix(1)) {

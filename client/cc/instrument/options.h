@@ -32,11 +32,13 @@ inline std::vector<std::string> ClangInstrumentation(const std::filesystem::path
 }
 
 // The runtime defines the sanitizer's hooks. g++ calls none for a struct that is an argument or a
-// result, unless it is copied by its constructor.
+// result, unless it is copied by its constructor. A function split in two would seem to call
+// itself.
 inline std::vector<std::string> GxxInstrumentation() {
   return WithCommonOptions({"-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0",
                             "-Wno-tsan", "-fno-elide-constructors", "-fno-builtin-memcpy",
-                            "-fno-builtin-memmove", "-fno-builtin-memset", "-fno-builtin-memcmp"});
+                            "-fno-builtin-memmove", "-fno-builtin-memset", "-fno-builtin-memcmp",
+                            "-fno-partial-inlining"});
 }
 
 }  // namespace vnpu::cc
