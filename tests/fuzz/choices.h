@@ -8,6 +8,8 @@
 #include <span>
 #include <string>
 
+#include "common/isa/names.h"
+#include "common/isa/table.h"
 #include "vnpu/detail/instruction.h"
 
 namespace vnpu::fuzz {
@@ -49,7 +51,7 @@ class Choices {
   Pipe APipe() { return static_cast<Pipe>(1 + Below(8)); }
 
   Operand AnOperand(Memory memory, DataType type) {
-    if (OneIn(32)) memory = static_cast<Memory>(Below(7));
+    if (OneIn(32)) memory = static_cast<Memory>(Below(kMemoryCount));
     return {.offset = int64_t{32} * Below(8),
             .allocation = memory == Memory::GM ? 1U + Below(2) : 0U,
             .memory = memory,
@@ -60,7 +62,8 @@ class Choices {
     Instruction in;
     in.kind = Pick({Kind::kFlag, Kind::kFlag, Kind::kFlag, Kind::kBarrier, Kind::kSlot, Kind::kSlot,
                     Kind::kCounter, Kind::kMutex, Kind::kCopy, Kind::kCopy, Kind::kVector,
-                    Kind::kVector, Kind::kScalar, Kind::kScalar, Kind::kCacheFlush, Kind::kAccess});
+                    Kind::kVector, Kind::kScalar, Kind::kScalar, Kind::kCacheFlush, Kind::kAccess,
+ Kind::kCube, Kind::kCube});
     const auto type = OneIn(4) ? static_cast<DataType>(Below(13)) : DataType::kHalf;
     in.op = Below(2);
     switch (in.kind) {
@@ -93,6 +96,11 @@ class Choices {
         break;
       case Kind::kVector:
         FillVector(in, type);
+        if (const Row* row = FindRow(in); row != nullptr && !row->has_lanes) FillFromRow(in);
+        break;
+      case Kind::kCube:
+        in.op = Below(std::ssize(Names<CubeOp>()));
+        FillFromRow(in);
         break;
       default:
         in.operands[0] = AnOperand(Pick({Memory::GM, Memory::UB}), type);
@@ -134,6 +142,27 @@ class Choices {
     in.flags = kMasked;
     in.repeat = Below(4);
     in.mask[0] = OneIn(2) ? ~uint64_t{0} : Below(256);
+  }
+
+  // Operands as the row wants them, and arguments that are mostly small.
+  void FillFromRow(Instruction& in) {
+    using enum DataType;
+    const Row& row = *FindRow(in);
+    const DataType type = Pick({kHalf, kFloat, kInt8, kInt4, kInt32});
+    for (int i = 0; i < kMaxOperands; ++i) {
+      const OperandRule& rule = row.operands.each[i];
+      in.operands[i] = {};
+      if (rule.memories.empty() || (rule.optional && OneIn(2))) continue;
+      int memory = Below(kMemoryCount);
+      while (!rule.memories.Has(static_cast<Memory>(memory))) memory = (memory + 1) % kMemoryCount;
+      in.operands[i] = AnOperand(static_cast<Memory>(memory),
+                                 OneIn(3) ? Pick({kFloat, kInt32, kUint32, kUint64, kUint8}) : type);
+      in.operands[i].offset *= in.operands[i].memory == Memory::GM ? 1 : 32;
+    }
+    for (const Field& field : row.fields()) {
+      const int64_t value = Pick<int64_t>({field.initial, field.initial, 1, 2, 3, 16, 17, 32});
+      SetArgument(in, field, OneIn(24) ? field.largest : std::min(value, field.largest));
+    }
   }
 
   // Puts an arbitrary byte, or a word at the edge of its range, anywhere.

@@ -1,4 +1,8 @@
 vnpu_test(compute_test SOURCES compute_test.cc vector_test.cc LIBRARIES vnpu::compute)
+vnpu_test(cube_test SOURCES cube_load_test.cc cube_product_test.cc rearrange_test.cc
+          cube_client_test.cc LIBRARIES vnpu::compute vnpu::embed)
+vnpu_test(table_test SOURCES table_test.cc wire_numbers_test.cc LIBRARIES vnpu::wire)
+target_compile_definitions(table_test PRIVATE VNPU_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 vnpu_test(options_test SOURCES options_test.cc LIBRARIES vnpu::client)
 vnpu_test(script_test SOURCES script_test.cc LIBRARIES vnpu::script)
 vnpu_test(rewriter_test SOURCES local_arrays_test.cc rewriter_test.cc LIBRARIES vnpu::cc vnpu::common)

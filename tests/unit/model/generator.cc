@@ -94,6 +94,7 @@ class Generator {
   void Tell() {
     scalar_gm_ = dice_.Percent(35);
     Place at{dice_.Below(topology_.cores()), kNone};
+    if (IsCube(at.core) && chip_.is_a2_or_a3() && dice_.Percent(70)) return TellOfProducts(at.core);
     at.pipe = dice_.OneOf(PipesOf(at.core));
     Touch(at);
     for (int hops = 1 + dice_.Below(4); hops > 0; --hops) {
@@ -108,6 +109,34 @@ class Generator {
       at = to;
       if (hops == 1 || dice_.Percent(75)) Touch(at);
       if (dice_.Percent(8)) Touch(at);
+    }
+  }
+
+  // Results that go from M to FIX and back, by flags or by unit flags, either side of the size from
+  // which an Mmad needs no barrier.
+  void TellOfProducts(int core) {
+    using enum UnitFlag;
+    const bool by_units = dice_.Percent(60);
+    const int fractals = dice_.OneOf<int>({1, 2, 9, 10, 10});
+    const int first = Part() * kResultFractals / kStories;
+    for (int rounds = 1 + dice_.Below(2); rounds > 0; --rounds) {
+      for (int steps = 1 + dice_.Below(3); steps > 0; --steps) {
+        const int count = steps > 1 && dice_.Percent(20) ? 1 : fractals;
+        Emit({core, M}, Mmad(first, count, !by_units ? kOff : steps > 1 ? kWait : kWaitAndFlip));
+        if (steps > 1 && dice_.Percent(count < 10 ? 85 : 10)) Emit({core, M}, Barrier(M));
+      }
+      if (!by_units) HandToPipe({core, M}, FIX);
+      for (int done = 0; done < fractals; done += 5) {
+        const Operand to = Gm(story_ * kStoryData);
+        const int count = std::min(5, fractals - done);
+        if (by_units && dice_.Percent(15)) {
+          Emit({core, FIX}, Fixpipe(to, first + done, count, kWait));
+          Emit({core, FIX}, Barrier(FIX));
+        }
+        Emit({core, FIX}, Fixpipe(to, first + done, count, by_units ? kWaitAndFlip : kOff));
+        if (done + count < fractals) Emit({core, FIX}, Barrier(FIX));
+      }
+      if (!by_units) HandToPipe({core, FIX}, M);
     }
   }
 

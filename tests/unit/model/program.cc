@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <stdexcept>
+
+#include "common/isa/arguments.h"
 #include "common/isa/describe.h"
 #include "common/isa/names.h"
 
@@ -43,6 +46,12 @@ Instruction WithData(Instruction instruction, int64_t count, Operand first, Oper
   return instruction;
 }
 
+template <typename Arguments>
+Instruction Packed(Instruction instruction, const Arguments& arguments) {
+  if (const auto why = Pack(arguments, instruction)) throw std::logic_error(*why);
+  return instruction;
+}
+
 }  // namespace
 
 void Program::NumberLines() {
@@ -61,7 +70,7 @@ std::string Program::ToString() const {
     text += fmt::format("{} {}:\n", topology().NameOf(client.core),
                         client.pipe == Pipe::kNone ? "" : Name(client.pipe));
     for (const Instruction& in : client.code) {
-      text += fmt::format("{:4}  {}", in.site, Describe(in));
+      text += fmt::format("{:4}  {} {}", in.site, Describe(in), DescribeArguments(in));
       for (const Operand& operand : in.operands) {
         if (operand.memory == Memory::kNone) continue;
         text += fmt::format(" {}@{}/{}/{}", Name(operand.memory), operand.offset, operand.stride,
@@ -124,6 +133,19 @@ Instruction Scalar(AccessOp op, Operand element, uint64_t bits) {
 Instruction Flush(Operand element) { return WithData(Make(Kind::kCacheFlush, 0), 0, element); }
 Instruction Access(Pipe pipe, AccessOp op, Operand start, int64_t bytes) {
   return WithData(Make(Kind::kAccess, op, pipe), bytes, start);
+}
+
+Instruction Mmad(int first, int count, UnitFlag unit_flag) {
+  Instruction mmad = WithData(Make(Kind::kCube, CubeOp::kMmad), 0, Local(1024 * first, Memory::L0C),
+                              Local(0, Memory::L0A));
+  mmad.operands[2] = Local(0, Memory::L0B);
+  return Packed(mmad, MmadArguments{.m = 16, .n = 16 * count, .k = 1, .unit_flag = unit_flag});
+}
+Instruction Fixpipe(Operand to, int first, int count, UnitFlag unit_flag) {
+  to.type = DataType::kInt8;
+  return Packed(
+      WithData(Make(Kind::kCube, CubeOp::kFixpipe), 0, to, Local(1024 * first, Memory::L0C)),
+      FixpipeArguments{.m = 1, .n = 16 * count, .source_stride = 16, .unit_flag = unit_flag});
 }
 
 }  // namespace vnpu::test

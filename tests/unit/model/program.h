@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/isa/chip.h"
+#include "vnpu/cube.h"
 #include "vnpu/detail/instruction.h"
 
 namespace vnpu::test {
@@ -16,6 +17,7 @@ inline constexpr uint32_t kWorkspace = 2;
 inline constexpr int kDataBytes = 512;
 inline constexpr int kWorkspaceBytes = 8192;
 inline constexpr int kLocalBytes = 2048;
+inline constexpr int kResultFractals = 40;
 
 // An instruction's `site` is its line, and no two share one.
 struct ClientCode {
@@ -59,5 +61,8 @@ Instruction Abs(Operand to, Operand from, int64_t elements);
 Instruction Scalar(AccessOp op, Operand element, uint64_t bits = 0);
 Instruction Flush(Operand element = {});
 Instruction Access(Pipe pipe, AccessOp op, Operand start, int64_t bytes);
+// Each covers `count` fractals of L0C from `first` on. The Fixpipe writes 16 bytes for each.
+Instruction Mmad(int first, int count, UnitFlag unit_flag);
+Instruction Fixpipe(Operand to, int first, int count, UnitFlag unit_flag);
 
 }  // namespace vnpu::test

@@ -5,6 +5,8 @@
 #include <tuple>
 #include <vector>
 
+#include "common/isa/arguments.h"
+
 namespace vnpu::test {
 namespace {
 
@@ -28,7 +30,9 @@ struct Op {
   std::optional<Past> issued;
   std::optional<Past> started;
   std::optional<Past> done;
-  Past inserted;  // What auto-sync made it wait for.
+  Past inserted;  // What auto-sync or L0C made it, and so its pipe, wait for.
+  Bytes results;  // Its fractals of L0C.
+  UnitFlag unit_flag = UnitFlag::kOff;
 
   template <typename T>
   bool Is(Kind kind, T op) const {
@@ -57,6 +61,11 @@ struct Op {
 
 Bytes Span(Memory memory, int64_t begin, int64_t size) {
   return ~Bytes() >> (Bytes().size() - size) << (begin + (memory == Memory::GM ? 0 : kDataBytes));
+}
+
+// Of a matrix with one band of 16 rows.
+Bytes Fractals(const Operand& results, int64_t columns) {
+  return Span(Memory::L0C, kLocalBytes + results.offset / 1024, columns / 16);
 }
 
 Bytes BytesOf(const Instruction& in, int i) {
@@ -134,6 +143,15 @@ class Reference {
     if (in.kind == Kind::kCopy || in.kind == Kind::kVector) {
       op.writes = BytesOf(in, 0);
       op.reads = BytesOf(in, 1);
+    } else if (in.Is(Kind::kCube, CubeOp::kMmad)) {
+      const auto mmad = ArgumentsOf<MmadArguments>(in);
+      op.writes = op.results = Fractals(in.operands[0], mmad.n);
+      op.unit_flag = mmad.unit_flag;
+    } else if (in.kind == Kind::kCube) {
+      const auto fixpipe = ArgumentsOf<FixpipeArguments>(in);
+      op.writes = Span(Memory::GM, in.operands[0].offset, fixpipe.n);
+      op.reads = op.results = Fractals(in.operands[1], fixpipe.n);
+      op.unit_flag = fixpipe.unit_flag;
     } else if (in.kind == Kind::kScalar || in.kind == Kind::kAccess) {
       (op.Is(in.kind, AccessOp::kWrite) ? op.writes : op.reads) = BytesOf(in, 0);
     } else if (in.kind == Kind::kSlot && in.operands[1].memory == Memory::UB) {
@@ -150,6 +168,8 @@ class Reference {
         return in.operands[0].memory == Memory::GM ? MTE3 : MTE2;
       case Kind::kVector:
         return V;
+      case Kind::kCube:
+        return in.Is(Kind::kCube, CubeOp::kMmad) ? M : FIX;
       case Kind::kScalar:
       case Kind::kCacheFlush:
         return S;
@@ -218,7 +238,36 @@ class Reference {
       }
     }
     if (AutoSynced(op) && !InsertFlags(op, past)) return false;
+    if (op.results.any() && !FollowL0C(op)) return false;
     op.started = past | op.inserted;
+    return true;
+  }
+
+  // It, and all that its pipe did before.
+  Past UpTo(const Op& op) const {
+    Past past = *op.done;
+    for (const Op* earlier : Earlier(op)) {
+      if (earlier->pipe == op.pipe) past |= *earlier->done;
+    }
+    return past;
+  }
+
+  bool FollowL0C(Op& op) {
+    Past past;
+    for (const Op* earlier : Earlier(op)) {
+      if (op.pipe == M && earlier->pipe == M && earlier->results.count() >= 10 &&
+          (earlier->results & op.results).any()) {
+        past |= UpTo(*earlier);
+      }
+    }
+    for (size_t bit = 0; op.unit_flag != UnitFlag::kOff && bit < op.results.size(); ++bit) {
+      if (!op.results[bit]) continue;
+      const Op* flip = flips_[{op.core, bit}];
+      const bool raised = flip != nullptr && flip->pipe == M;
+      if (raised != (op.pipe == FIX)) return false;
+      if (flip != nullptr) past |= UpTo(*flip);
+    }
+    op.inserted = past;
     return true;
   }
 
@@ -276,6 +325,9 @@ class Reference {
         if (earlier->in->kind == Kind::kMutex && earlier->in->id == op.in->id) unlock = earlier;
       }
       if (unlock != nullptr && unlock->pipe != op.pipe && !After(past, unlock->done)) return false;
+    }
+    for (size_t bit = 0; op.unit_flag == UnitFlag::kWaitAndFlip && bit < op.results.size(); ++bit) {
+      if (op.results[bit]) flips_[{op.core, bit}] = &op;
     }
     op.done = past.set(op.number);
     return true;
@@ -439,6 +491,9 @@ class Reference {
   }
 
   void FindFlagMisuse() {
+    for (const auto& [fractal, flip] : flips_) {
+      if (flip != nullptr && flip->pipe == M) verdict_.kinds.insert("unconsumed-flag");
+    }
     for (const Op* set : Select([](const Op& o) { return o.IsSet(); })) {
       const size_t n = PlaceOf(*set, FlagOps(*set, SyncOp::kSet));
       const Ops waits = FlagOps(*set, SyncOp::kWait);
@@ -484,6 +539,7 @@ class Reference {
   const Topology topology_ = program_.topology();
   std::vector<Op> ops_;
   std::map<int, Ops> slots_;  // The calls that have completed, Sets and Waits in turn.
+  std::map<std::pair<int, size_t>, const Op*> flips_;  // The last of each core's unit flags.
   Verdict verdict_;
 };
 

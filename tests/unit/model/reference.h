@@ -13,8 +13,8 @@
 
 namespace vnpu::test {
 
-// The data allocation, then one core's local memory.
-using Bytes = std::bitset<kDataBytes + kLocalBytes>;
+// The data allocation, then one core's local memory, then one bit for each fractal of its L0C.
+using Bytes = std::bitset<kDataBytes + kLocalBytes + kResultFractals>;
 // The lower line comes first.
 using LinePair = std::pair<uint32_t, uint32_t>;
 
