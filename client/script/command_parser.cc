@@ -81,9 +81,9 @@ class OperandReader {
   // Follows the `script` column of its row. What is in brackets there may be left out.
   void Computing() {
     const Row& row = *FindRow(Instruction::Of(command_.kind, command_.op));
-    Words wanted(row.script, "");
-    for (wanted.Take(); !wanted.empty();) {
-      const std::string_view word = wanted.Take();
+    for (auto rest = SplitAt(row.script, ' ').after; rest;) {
+      const auto [word, after] = SplitAt(*rest, ' ');
+      rest = after;
       if (word == "NUMBER") {
         TakeNumber();
       } else if (!word.starts_with('[') || NextIsOperand()) {

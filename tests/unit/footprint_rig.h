@@ -22,7 +22,7 @@ inline int BitsIn(DataType type) { return type == DataType::kInt4 ? 4 : 8 * Size
 // A memory full of elements, which starts as noise.
 class Elements {
  public:
-  Elements(Memory memory, DataType type, int bytes = 16 << 10)
+  Elements(Memory memory, DataType type, int bytes = 24 << 10)
       : memory(memory), type(type), bytes(bytes) {
     static std::minstd_rand noise(7);
     for (std::byte& byte : this->bytes) byte = static_cast<std::byte>(noise() >> 8);
