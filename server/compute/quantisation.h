@@ -12,7 +12,6 @@ namespace vnpu::compute {
 
 // The fields of a 64-bit quantisation parameter.
 struct Scale {
-  Scale() = default;
   explicit Scale(uint64_t bits)
       : factor(std::bit_cast<float>(static_cast<uint32_t>(bits) & ~uint32_t{0x1fff})),
         shift((bits >> 36 & 1) != 0 ? static_cast<int>(bits >> 32 & 15) + 1 : 0),

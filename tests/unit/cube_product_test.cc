@@ -254,6 +254,20 @@ TEST(Fixpipe, ShiftsAndSaturatesAnIntegerFirstIfTheScaleSaysSo) {
   EXPECT_EQ(to[1], 16384);
 }
 
+TEST(Fixpipe, MayOverwriteItsScalesInL1) {
+  Elements sums = Sums(kFloat), l1(L1, kUint64);
+  for (int i = 0; i < 32; ++i) l1.SetBits(i, ScaleOf(0.25F));
+  Instruction in = Instruction::Of(Kind::kCube, CubeOp::kFixpipe);
+  in.operands[0] = {.memory = L1, .type = kInt8};
+  in.operands[1] = {.memory = L0C, .type = kFloat};
+  in.operands[2] = {.memory = L1, .type = kUint64};
+  ASSERT_EQ(Pack(FixpipeArguments{kRows, 32, kSourceStride, kRows, true}, in), std::nullopt);
+  Registers registers;
+  Execute(in, {l1.bytes, sums.bytes, l1.bytes}, registers);
+  l1.type = kInt8;
+  for (int i = 0; i < kRows * 32; ++i) ASSERT_EQ(l1[i], std::nearbyint(Sum(i / 32, i % 32) / 4));
+}
+
 TEST(Fixpipe, NamesWhatIsWrong) {
   Elements sums = Sums(kInt32), gm(GM, kInt32), floats(GM, kFloat), l1(L1, kHalf);
   const auto run = [&](Elements& to, FixpipeArguments how) {

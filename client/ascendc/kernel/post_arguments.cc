@@ -6,6 +6,7 @@
 #include "common/isa/describe.h"
 #include "common/isa/table.h"
 #include "vnpu/ascendc/element.h"
+#include "vnpu/ascendc/pipe.h"
 
 namespace vnpu::ascendc {
 namespace {
@@ -20,6 +21,14 @@ Instruction WithOperands(Instruction instruction, std::initializer_list<Operand>
   return instruction;
 }
 
+// Kernels that place a matrix by hand often leave its padding out of the tensor's size, which the
+// device never looks at. If it does reach a neighbour, that shows as a race.
+void ForgetSizeIfPlacedByHand(Operand& operand) {
+  if (operand.memory <= Memory::UB) return;
+  const AscendC::TPipe* pipe = KernelCore::Current().registers.pipe;
+  if (pipe == nullptr || operand.offset >= pipe->BytesUsed(operand.memory)) operand.limit = 0;
+}
+
 bool IsForOtherKindOfCore(const Instruction& instruction) {
   const KernelCore& core = KernelCore::Current();
   const bool touches_ub = std::ranges::any_of(
@@ -31,7 +40,9 @@ bool IsForOtherKindOfCore(const Instruction& instruction) {
 }  // namespace
 
 Instruction InstructionOf(CubeOp op, std::initializer_list<Operand> operands, Line line) {
-  return WithOperands(Instruction::Of(Kind::kCube, op), operands, line);
+  Instruction instruction = WithOperands(Instruction::Of(Kind::kCube, op), operands, line);
+  std::ranges::for_each(instruction.operands, ForgetSizeIfPlacedByHand);
+  return instruction;
 }
 
 Instruction InstructionOf(VectorOp op, std::initializer_list<Operand> operands, Line line) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <vector>
 
 #include "server/compute/copy.h"
 #include "server/compute/cube/fractal.h"
@@ -101,27 +102,19 @@ bool Prepare(Plan& plan) {
 // Converts one row of a fractal.
 class RowConverter {
  public:
-  RowConverter(const Run& run, const FixpipeArguments& how, int64_t first)
-      : from_(run.plan.TypeOf(kSource)),
-        to_(run.plan.TypeOf(kDestination)),
+  RowConverter(const Plan& plan, const FixpipeArguments& how)
+      : from_(plan.TypeOf(kSource)),
+        to_(plan.TypeOf(kDestination)),
         relu_(how.relu),
-        scaled_(IsScaled(run.plan)) {
-    for (int i = 0; scaled_ && i < kFractalRows; ++i) {
-      uint64_t bits = run.plan.instruction.scalar;
-      if (run.plan.Has(kScales) && first + i < how.n) {
-        std::memcpy(&bits, run.AddressOf(kScales) + (first + i) * sizeof(bits), sizeof(bits));
-      }
-      scales_[i] = Scale(bits);
-    }
-  }
+        scaled_(IsScaled(plan)) {}
 
-  void Convert(const std::byte* from, std::byte* to) const {
+  void Convert(const std::byte* from, const Scale* scales, std::byte* to) const {
     float values[kFractalRows];
     std::memcpy(values, from, sizeof(values));
     for (int i = 0; (relu_ || scaled_) && i < kFractalRows; ++i) {
       const auto integer = std::bit_cast<int32_t>(values[i]);
       if (relu_ && (from_ == kInt32 ? integer < 0 : values[i] < 0)) values[i] = 0;
-      if (scaled_) values[i] = Unpack(values[i], scales_[i]) * scales_[i].factor;
+      if (scaled_) values[i] = Unpack(values[i], scales[i]) * scales[i].factor;
     }
     const auto* bytes = reinterpret_cast<const std::byte*>(values);
     if (to_ == from_) {
@@ -129,7 +122,7 @@ class RowConverter {
     } else if (SizeOf(to_) == 2) {
       (to_ == kHalf ? BestKernels().float_to_half : BestKernels().float_to_bfloat16)(to, bytes, 1);
     } else {
-      for (int i = 0; i < kFractalRows; ++i) to[i] = Quantise(values[i], scales_[i], to_);
+      for (int i = 0; i < kFractalRows; ++i) to[i] = Quantise(values[i], scales[i], to_);
     }
   }
 
@@ -145,21 +138,32 @@ class RowConverter {
   const DataType to_;
   const bool relu_;
   const bool scaled_;
-  std::array<Scale, kFractalRows> scales_;
 };
+
+// One for each column. They are read first, because the result may overwrite them in L1.
+std::vector<Scale> ScalesOf(const Run& run, int64_t n) {
+  std::vector<Scale> scales(RoundUp(n, kFractalRows), Scale(run.plan.instruction.scalar));
+  for (int64_t i = 0; run.plan.Has(kScales) && i < n; ++i) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, run.AddressOf(kScales) + i * sizeof(bits), sizeof(bits));
+    scales[i] = Scale(bits);
+  }
+  return scales;
+}
 
 uint64_t Execute(const Run& run) {
   const auto how = run.plan.arguments<FixpipeArguments>();
   const DataType type = run.plan.TypeOf(kDestination);
   const Columns columns(how, type);
+  const RowConverter converter(run.plan, how);
+  const std::vector<Scale> scales = ScalesOf(run, how.n);
   for (int64_t first = 0; first < how.n; first += kFractalRows) {
-    const RowConverter converter(run, how, first);
     const std::byte* from =
         run.AddressOf(kSource) + first / kFractalRows * how.source_stride * kResultRowBytes;
     const int64_t end = std::min(first + kFractalRows, columns.n());
     for (int64_t row = 0; row < how.m; ++row, from += kResultRowBytes) {
       std::byte converted[kResultRowBytes];
-      converter.Convert(from, converted);
+      converter.Convert(from, &scales[first], converted);
       for (int64_t element = first; element < end; element += columns.step()) {
         std::byte* to = run.AddressOf(kDestination) + columns.PlaceOf(row, element);
         const std::byte* part = converted + (element - first) * SizeOf(type);

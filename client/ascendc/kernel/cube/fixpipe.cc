@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "client/ascendc/kernel/post_arguments.h"
 #include "common/isa/cube_arguments.h"
@@ -113,6 +114,8 @@ void SetFixpipeScales(const Operand& scales, bool clear_unit_flags, Line line) {
   if (scales.memory == Memory::FB) {
     CurrentRegisters().scales = scales;
     CurrentRegisters().scales.type = kUint64;
+    // The manual's own examples put no barrier between loading the scales and using them.
+    if (KernelCore::Current().Has(Pipe::FIX)) PostBarrier(Pipe::FIX, line.ByLibrary());
   }
   if (clear_unit_flags) PostWith(CubeOp::kClearUnitFlags, {}, NoArguments(), line);
 }
