@@ -16,6 +16,19 @@ enum QuantMode_t : uint8_t {
   VQF322B8_PRE,
   REQ8,
   VREQ8,
+  // Only the 950 has the rest. They are declared so that a source with a branch for it compiles.
+  QF322F16_PRE,
+  VQF322F16_PRE,
+  QF322BF16_PRE,
+  VQF322BF16_PRE,
+  QF322F32_PRE,
+  VQF322F32_PRE,
+  QS322BF16_PRE,
+  VQS322BF16_PRE,
+  QF322FP8_PRE,
+  VQF322FP8_PRE,
+  QF322HIF8_PRE,
+  VQF322HIF8_PRE,
 };
 
 namespace AscendC {
