@@ -13,7 +13,7 @@ RUN cmake --preset release -DVNPU_BUILD_TESTS=OFF -DVNPU_CC_RUNTIME=OFF \
 FROM ${BASE}
 RUN apt-get update -qq \
  && apt-get install -qq --yes --no-install-recommends \
-      libfmt9 libgrpc++1.51 libprometheus-cpp-pull1.0 libprotobuf32 libspdlog1.10 \
+      libfmt9 libgrpc++1.51 libprometheus-cpp-core1.0 libprotobuf32 libspdlog1.10 \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=build /out /usr/local

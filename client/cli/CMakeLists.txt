@@ -3,6 +3,7 @@ find_package(CLI11 CONFIG REQUIRED)
 add_executable(vnpu
   convert.cc
   health.cc
+  log.cc
   main.cc
   output.cc
   replay.cc

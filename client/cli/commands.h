@@ -49,6 +49,12 @@ struct StatusCommand {
 };
 int Status(const StatusCommand& command);
 
+struct FreeCommand {
+  ConnectOptions connect;
+  std::string device;
+};
+int Free(const FreeCommand& command);
+
 int Health(const ConnectOptions& options);
 
 }  // namespace vnpu::cli

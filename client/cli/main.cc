@@ -17,6 +17,7 @@
 #include "common/base/text.h"
 #include "common/isa/chip.h"
 #include "common/isa/names.h"
+#include "server/service/system_memory.h"
 
 namespace vnpu::cli {
 namespace {
@@ -93,15 +94,20 @@ CLI::Option* AddDuration(CLI::App& app, const std::string& flag, Duration& value
       ->default_str(fmt::format("{}s", value / std::chrono::seconds(1)));
 }
 
-CLI::Option* AddSize(CLI::App& app, const std::string& flag, int64_t& bytes,
-                     const std::string& help, uint64_t most = uint64_t{1} << 50) {
-  const bool in_gib = bytes >> 30 > 0;
+constexpr uint64_t kLargestSize = uint64_t{1} << 50;
+
+CLI::Option* AsSize(CLI::Option* option, int64_t by_default, uint64_t most = kLargestSize) {
+  const bool in_gib = by_default >> 30 > 0 && by_default % (1 << 30) == 0;
   // Transforms run from the last to the first.
-  return app.add_option(flag, bytes, help)
-      ->type_name("SIZE")
+  return option->type_name("SIZE")
       ->transform(Whole(1, most))
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
-      ->default_str(fmt::format("{}{}iB", bytes >> (in_gib ? 30 : 20), in_gib ? "G" : "M"));
+      ->default_str(fmt::format("{}{}iB", by_default >> (in_gib ? 30 : 20), in_gib ? "G" : "M"));
+}
+
+CLI::Option* AddSize(CLI::App& app, const std::string& flag, int64_t& bytes,
+                     const std::string& help, uint64_t most = kLargestSize) {
+  return AsSize(app.add_option(flag, bytes, help), bytes, most);
 }
 
 template <typename Integer>
@@ -134,6 +140,13 @@ ConnectOptions ConnectOptionsOrDefault() {
 // Those that a replay has too.
 void AddDeviceLimitFlags(CLI::App& app, Limits& limits) {
   app.option_defaults()->group("Limits");
+  limits.memory = std::make_shared<MemoryBudget>(DefaultMemoryBudget());
+  const auto set_budget = [&limits](int64_t bytes) {
+    limits.memory = std::make_shared<MemoryBudget>(bytes);
+  };
+  AsSize(app.add_option_function<int64_t>("--max-memory", set_budget,
+                                          "GM, checks and recordings of all devices together"),
+         limits.memory->limit());
   AddSize(app, "--max-device-gm", limits.device_gm_bytes, "GM of one device");
   AddSize(app, "--max-total-gm", limits.total_gm_bytes, "GM of all devices and replays");
   AddCount(app, "--max-allocations", limits.allocations, "Allocations on one device");
@@ -292,6 +305,17 @@ Action AddStatusCommand(CLI::App& app) {
   };
 }
 
+Action AddFreeCommand(CLI::App& app) {
+  const auto command = std::make_shared<FreeCommand>();
+  app.add_option("DEVICE,--device", command->device, "As 'vnpu status' lists it")
+      ->type_name("NAME");
+  AddConnectionFlags(app, kDefaultAddress);
+  return [command] {
+    command->connect = ConnectOptionsOrDefault();
+    return Free(*command);
+  };
+}
+
 Action AddHealthCommand(CLI::App& app) {
   AddConnectionFlags(app, kDefaultAddress);
   return [] { return Health(ConnectOptionsOrDefault()); };
@@ -355,6 +379,7 @@ int Dispatch(std::vector<std::string> args) {
   add("replay", "Play a recording, with no clients and no source", AddReplayCommand);
   add("serve", "Serve devices to other processes and machines", AddServeCommand);
   add("status", "Show a server's devices, or who waits for whom on one", AddStatusCommand);
+  add("free", "End whatever runs on a device, and free its name and memory", AddFreeCommand);
   add("health", "Exit with 0 if a server is serving; needs no token", AddHealthCommand);
   add("baseline", "Print a baseline that accepts the findings of reports", AddBaselineCommand);
   add("sarif", "Print reports as SARIF, for code review", AddSarifCommand);

@@ -9,6 +9,7 @@
 #include "client/cli/output.h"
 #include "client/lib/progress.h"
 #include "client/lib/report_file.h"
+#include "client/lib/transport.h"
 #include "common/base/text.h"
 #include "vnpu/embed.h"
 
@@ -58,6 +59,7 @@ void CheckRanks(const RunCommand& command) {
 
 void Play(const script::Player& player, const ConnectOptions& options, Report& report) {
   const Connection connection = ConnectOrEmbed(options);
+  player.CheckAllocations(connection.transport().max_allocations());
   Device device = connection.Join(player.run_options());
   {
     const ProgressLine progress(connection, device.name());

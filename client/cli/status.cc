@@ -137,4 +137,11 @@ int Status(const StatusCommand& command) {
   return kClean;
 }
 
+int Free(const FreeCommand& command) {
+  if (command.device.empty()) throw InvalidArgument("name a device; 'vnpu status' lists them");
+  FreeDevice(Connection(command.connect), command.device);
+  Print(fmt::format("device '{}' is free\n", Printable(command.device)));
+  return kClean;
+}
+
 }  // namespace vnpu::cli

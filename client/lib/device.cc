@@ -8,6 +8,7 @@
 
 #include "client/lib/baseline_file.h"
 #include "client/lib/device_link.h"
+#include "client/lib/job.h"
 #include "client/lib/old_server.h"
 #include "client/lib/sites.h"
 #include "common/base/text.h"
@@ -148,8 +149,9 @@ void Device::Write(const Tensor& to, std::span<const std::byte> bytes) {
     v1::WriteMemoryRequest request;
     request.set_allocation(AllocationOf(to));
     request.set_offset(to.offset + done);
-    if (link_->options().rank == 0)
-      request.set_data(&bytes[done], std::min(chunk, std::ssize(bytes) - done));
+    const auto piece = bytes.subspan(done, std::min(chunk, std::ssize(bytes) - done));
+    if (link_->options().rank == 0) request.set_data(piece.data(), piece.size());
+    request.mutable_step()->set_digest(DigestOfData(link_->options(), piece));
     link_->HostCall<v1::Done>("WriteMemory", request);
   }
 }
@@ -162,7 +164,7 @@ void Device::Read(const Tensor& from, std::span<std::byte> bytes) {
 
 void Device::Peek(const Tensor& from, std::span<std::byte> bytes) const {
   ReadInPieces(*link_, from, bytes, [&](const v1::ReadMemoryRequest& request) {
-    return link_->transport().Call<v1::ReadMemoryResponse>("ReadMemory", request);
+    return link_->Call<v1::ReadMemoryResponse>("ReadMemory", request);
   });
 }
 
@@ -173,6 +175,8 @@ void Device::FillWith(const Tensor& to, Number value) {
   request.set_offset(to.offset);
   request.set_data(BytesOf(value, to.type));
   request.set_repeat(to.size);
+  request.mutable_step()->set_digest(
+      DigestOfData(link_->options(), std::as_bytes(std::span(request.data()))));
   link_->HostCall<v1::Done>("WriteMemory", request);
 }
 
@@ -221,8 +225,7 @@ Launch Device::StartLaunch(const LaunchOptions& options) {
 Launch Device::CurrentLaunch() {
   v1::DeviceRequest request;
   request.set_device(name());
-  const uint32_t number =
-      link_->transport().Call<v1::DeviceState>("GetState", request).summary().launch();
+  const uint32_t number = link_->Call<v1::DeviceState>("GetState", request).summary().launch();
   if (number == 0) throw FailedPrecondition(fmt::format("device '{}' has had no launch", name()));
   return {link_, number, 0, {}};
 }

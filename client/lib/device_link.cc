@@ -3,21 +3,17 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <random>
 #include <vector>
 
 #include "client/lib/exports.h"
+#include "client/lib/job.h"
 #include "common/base/text.h"
 
 namespace vnpu {
 namespace {
-
-// Heartbeats also let gRPC answer the server's pings while every other thread computes.
-constexpr Duration kLongestBeat = std::chrono::milliseconds(500);
-constexpr int kBeatsInALease = 5;
 
 uint64_t RandomNumber() {
   std::random_device random;
@@ -30,6 +26,13 @@ std::string ThisProcess() {
   char host[256] = {};
   gethostname(host, sizeof host - 1);
   return fmt::format("{} (pid {})", Printable(host), getpid());
+}
+
+template <typename Request>
+void AskForLease(const Transport& transport, Request& request) {
+  if (transport.embedded()) return;
+  SetDuration(*request.mutable_lease(), transport.lease());
+  request.set_sends_heartbeats(true);
 }
 
 }  // namespace
@@ -58,10 +61,13 @@ DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& o
   request.set_fingerprint(Printable(options.fingerprint));
   request.set_host(ThisProcess());
   request.set_nonce(Nonce());
-  if (!transport_->embedded()) SetDuration(*request.mutable_lease(), transport_->lease());
+  if (options.timeout) SetDuration(*request.mutable_timeout(), *options.timeout);
+  DescribeJob(options, request);
+  AskForLease(*transport_, request);
   const auto response = transport_->Call<v1::JoinRunResponse>("JoinRun", request);
   options_.device = response.device();
   member_ = response.member();
+  heartbeat_.emplace(*transport_, member_);
   try {
     if (options.rank == 0) CheckExports(options);
   } catch (const Error& error) {
@@ -69,8 +75,6 @@ DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& o
     Leave(error.what());
     throw;
   }
-  lease_holders_.insert(member_);
-  StartHeartbeat();
 }
 
 DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const std::string& name)
@@ -80,36 +84,20 @@ DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const std::string& 
   const auto state = transport_->Call<v1::DeviceState>("GetState", request);
   options_.device = state.summary().name();
   options_.chip = state.summary().chip();
-  StartHeartbeat();
+  heartbeat_.emplace(*transport_, member_);
 }
 
-DeviceLink::~DeviceLink() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  wake_.notify_one();
-  if (heartbeat_.joinable()) heartbeat_.join();
-}
-
-void DeviceLink::StartHeartbeat() {
-  if (!transport_->embedded()) heartbeat_ = std::thread(&DeviceLink::Beat, this);
-}
-
-void DeviceLink::Beat() {
-  const Duration lease = transport_->lease();
-  const Duration period =
-      lease == Duration::zero() ? kLongestBeat : std::min(kLongestBeat, lease / kBeatsInALease);
-  std::unique_lock lock(mutex_);
-  while (!wake_.wait_for(lock, period, [&] { return stopping_; })) {
-    const std::set<std::string> holders = lease_holders_;
-    lock.unlock();
-    for (const std::string& holder : holders) {
-      v1::RenewRequest request;
-      request.set_holder(holder);
-      transport_->Notify("Renew", request, 2 * kLongestBeat);
-    }
-    lock.lock();
+void DeviceLink::CheckMembership() const {
+  if (member_.empty()) return;
+  v1::RenewRequest request;
+  request.set_holder(member_);
+  try {
+    transport_->Call<v1::Done>("Renew", request);
+  } catch (const NotFound&) {
+    throw Aborted(fmt::format(
+        "the server has given this process up, and its run on device '{}' is over: the process "
+        "was frozen or cut off past its lease (VNPU_LEASE), or the device was freed or left idle",
+        options_.device));
   }
 }
 
@@ -121,27 +109,19 @@ std::string DeviceLink::Attach(uint32_t launch, const Role& role) {
   request.set_core_kind(static_cast<v1::CoreKind>(role.kind));
   request.set_pipe(static_cast<v1::Pipe>(role.pipe));
   request.set_member(member_);
-  if (!transport_->embedded()) {
-    request.set_nonce(Nonce());
-    SetDuration(*request.mutable_lease(), transport_->lease());
-  }
+  if (!transport_->embedded()) request.set_nonce(Nonce());
+  AskForLease(*transport_, request);
   request.set_host(ThisProcess());
-  std::string client = transport_->Call<v1::AttachResponse>("Attach", request).client();
+  std::string client = Call<v1::AttachResponse>("Attach", request).client();
   // In a run, the rank's lease covers its clients.
-  if (member_.empty()) {
-    const std::lock_guard lock(mutex_);
-    lease_holders_.insert(client);
-  }
+  if (member_.empty()) heartbeat_->Add(client);
   return client;
 }
 
-void DeviceLink::Forget(const std::string& client) {
-  const std::lock_guard lock(mutex_);
-  lease_holders_.erase(client);
-}
+void DeviceLink::Forget(const std::string& client) { heartbeat_->Remove(client); }
 
 void DeviceLink::Export() const {
-  if (options_.rank == 0) WriteExports(*transport_, options_);
+  if (options_.rank == 0) AsMember([&] { WriteExports(*transport_, options_); });
 }
 
 void DeviceLink::Close() {
@@ -168,10 +148,7 @@ void DeviceLink::Refuse(const std::string& reason) {
 
 void DeviceLink::Leave(const std::string& refusal) {
   if (member_.empty()) return;
-  {
-    const std::lock_guard lock(mutex_);
-    lease_holders_.erase(member_);
-  }
+  heartbeat_->Remove(member_);
   v1::LeaveRunRequest request;
   request.set_member(member_);
   request.set_refusal(PrintableLines(refusal, 1900));

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <memory>
-#include <mutex>
-#include <set>
+#include <optional>
 #include <string>
-#include <thread>
 
+#include "client/lib/heartbeat.h"
 #include "client/lib/transport.h"
 #include "vnpu/core.h"
 #include "vnpu/options.h"
@@ -23,7 +21,6 @@ class DeviceLink {
   DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& options);
   // Uses a device that exists.
   DeviceLink(std::shared_ptr<Transport> transport, const std::string& name);
-  ~DeviceLink();
 
   Transport& transport() const { return *transport_; }
   // With the device's real name and chip.
@@ -35,7 +32,12 @@ class DeviceLink {
     request.set_device(options_.device);
     request.mutable_step()->set_member(member_);
     request.mutable_step()->set_number(++steps_);
-    return transport_->Call<Response>(method, request);
+    return Call<Response>(method, request);
+  }
+  // Any other call about the device. Any thread may make it.
+  template <typename Response>
+  Response Call(std::string_view method, const Transport::Message& request) const {
+    return AsMember([&] { return transport_->Call<Response>(method, request); });
   }
 
   // Any thread may call these. Attach returns the client, whose lease is renewed until Forget.
@@ -50,8 +52,17 @@ class DeviceLink {
 
  private:
   void Leave(const std::string& refusal);
-  void StartHeartbeat();
-  void Beat();
+  // NotFound would blame the caller's input where it is the whole run that has gone.
+  template <typename Action>
+  auto AsMember(Action action) const -> decltype(action()) {
+    try {
+      return action();
+    } catch (const NotFound&) {
+      CheckMembership();
+      throw;
+    }
+  }
+  void CheckMembership() const;
 
   const std::shared_ptr<Transport> transport_;
   RunOptions options_;
@@ -59,12 +70,7 @@ class DeviceLink {
   uint64_t steps_ = 0;  // Outside a run it starts at random, to differ from other processes'.
 
   std::atomic<bool> leaving_ = false;
-
-  std::mutex mutex_;  // Guards the two below.
-  std::set<std::string> lease_holders_;
-  bool stopping_ = false;
-  std::condition_variable wake_;
-  std::thread heartbeat_;
+  std::optional<Heartbeat> heartbeat_;
 };
 
 }  // namespace vnpu

@@ -196,7 +196,13 @@ class GrpcExecuteStream final : public ExecuteStream {
       ++failures_;
       return Connect();
     }
-    failure_ = status.ok() ? Aborted("this client has finished") : transport_.ErrorOf(status);
+    if (status.ok()) {
+      failure_ = Aborted("this client has finished");
+    } else if (status.error_code() == grpc::NOT_FOUND) {
+      failure_ = Aborted("this client's device is gone");
+    } else {
+      failure_ = transport_.ErrorOf(status);
+    }
   }
 
   // As a server that is shutting down gives them.

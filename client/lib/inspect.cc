@@ -16,4 +16,11 @@ v1::DeviceState GetState(const Connection& connection, const std::string& device
   return connection.transport().Call<v1::DeviceState>("GetState", request);
 }
 
+void FreeDevice(const Connection& connection, const std::string& device) {
+  v1::DeviceRequest request;
+  request.set_device(Printable(device));
+  connection.transport().Call<v1::Done>(device == "default" ? "ResetDevice" : "DeleteDevice",
+                                        request);
+}
+
 }  // namespace vnpu

@@ -1,4 +1,4 @@
-// The live state of a server, as the protocol's messages.
+// Looking after a server's devices, in the protocol's messages.
 #pragma once
 
 #include <string>
@@ -10,5 +10,7 @@ namespace vnpu {
 
 v1::ListDevicesResponse ListDevices(const Connection& connection);
 v1::DeviceState GetState(const Connection& connection, const std::string& device);
+// Ends all that runs on the device, and deletes it. "default" is only reset.
+void FreeDevice(const Connection& connection, const std::string& device);
 
 }  // namespace vnpu

@@ -100,7 +100,7 @@ void Launch::Interrupt(const std::string& reason) const {
   request.set_device(link_->options().device);
   request.set_launch(number_);
   request.set_reason(Printable(reason, 256));
-  link_->transport().Call<v1::Done>("InterruptLaunch", request);
+  link_->Call<v1::Done>("InterruptLaunch", request);
 }
 
 }  // namespace vnpu

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <fstream>
 #include <limits>
 #include <string_view>
 
@@ -115,15 +116,34 @@ std::string DeviceName(std::string_view launcher, std::string job) {
   return fmt::format("{}-{}", launcher, job);
 }
 
+// The shell of `srun --pty` has the variables of task 0, although no other task runs our program.
+bool IsInteractiveSrun(const Launcher& launcher) {
+  // srun also sets MPICH's variables, and unlike mpiexec it adds PMI_JOBID.
+  const bool is_srun = launcher.name == "slurm" || (launcher.name == "mpich" && IsSet("PMI_JOBID"));
+  // The step of salloc's own shell.
+  constexpr std::string_view kInteractiveStep = "4294967290";
+  return is_srun && !IsSet("VNPU_RANKS") &&
+         (IsSet("SLURM_PTY_PORT") || Variable("SLURM_STEP_ID") == kInteractiveStep);
+}
+
 void ReadLauncher(RunOptions& options) {
   for (const Launcher& launcher : kLaunchers) {
-    if (!IsSet(launcher.sign) || !IsSet(launcher.rank)) continue;
+    if (!IsSet(launcher.sign) || !IsSet(launcher.rank) || IsInteractiveSrun(launcher)) continue;
     ReadInteger(IsSet("VNPU_RANKS") ? "VNPU_RANKS" : launcher.ranks, 1, options.ranks);
     if (options.ranks == 1) return;
     ReadInteger(launcher.rank, 0, options.rank);
     options.device = DeviceName(launcher.name, launcher.job());
     return;
   }
+}
+
+std::vector<std::string> ArgumentsOfProcess() {
+  std::ifstream file("/proc/self/cmdline");
+  std::vector<std::string> arguments;
+  std::string word;
+  std::getline(file, word, '\0');  // The program's path may differ from host to host.
+  while (std::getline(file, word, '\0')) arguments.push_back(word);
+  return arguments;
 }
 
 }  // namespace
@@ -151,6 +171,8 @@ RunOptions RunOptions::FromEnvironment() {
   Read("VNPU_RECORD", options.record_file);
   Read("VNPU_HTML", options.html_file);
   Read("VNPU_TRACE", options.trace_file);
+  if (IsSet("VNPU_TIMEOUT")) Read("VNPU_TIMEOUT", options.timeout.emplace());
+  options.arguments = ArgumentsOfProcess();
   return options;
 }
 

@@ -59,7 +59,7 @@ void ScalarWindows::Update(const Instruction& instruction) {
   const Operand& first = instruction.operands[0];
   if (MayRevealWrites(instruction)) {
     windows_.clear();
-  } else if (instruction.kind == Kind::kCopy) {
+  } else if (instruction.kind == Kind::kCopy || instruction.kind == Kind::kCube) {
     DropFrom(first);
   } else if (instruction.kind == Kind::kVector) {
     // Some operations also write to a scratch operand.

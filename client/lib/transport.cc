@@ -1,16 +1,15 @@
 #include "client/lib/transport.h"
 
-#include <absl/synchronization/mutex.h>
 #include <fmt/core.h>
-#include <grpcpp/create_channel.h>
+#include <grpcpp/channel.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
 #include <algorithm>
 #include <thread>
 
+#include "client/lib/channel.h"
 #include "client/lib/old_server.h"
-#include "common/base/file.h"
 #include "common/base/text.h"
 #include "vnpu/v1/npu.pb.h"
 
@@ -19,60 +18,57 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A cut link is noticed within the sum of these two.
-constexpr int kPingAfterMs = 1000;
-constexpr int kPingTimeoutMs = 2000;
-constexpr int kFirstRetryMs = 10;
-constexpr int kLongestRetryMs = 200;
-constexpr int kConnectAttemptMs = 2000;
+constexpr Duration kBetweenTries = std::chrono::milliseconds(50);
 constexpr int kMaxOddFailures = 100;
-constexpr int kStreamWindowBytes = 4 << 20;
 
-std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const ConnectOptions& options) {
-  if (options.tls_ca.empty() && options.tls_cert.empty() && options.tls_key.empty()) {
-    return grpc::InsecureChannelCredentials();
+// One try of a call of vnpu.v1.Npu.
+class UnaryCall final : public Transport::OpenCall {
+ public:
+  using Message = Transport::Message;
+
+  // Without `response`, the method's must be Done.
+  UnaryCall(const Transport& transport, std::string_view method, const Message& request,
+            Message* response, std::optional<Duration> patience)
+      : transport_(transport) {
+    transport.Prepare(context_);
+    if (patience) context_.set_deadline(std::chrono::system_clock::now() + *patience);
+    grpc::TemplatedGenericStub<Message, Message> stub(transport.channel());
+    call_ =
+        stub.PrepareUnaryCall(&context_, fmt::format("/vnpu.v1.Npu/{}", method), request, &queue_);
+    call_->StartCall();
+    call_->Finish(response != nullptr ? response : &done_, &status_, &status_);
   }
-  if (options.tls_cert.empty() != options.tls_key.empty()) {
-    throw InvalidArgument("mutual TLS needs both a certificate and its key");
+  ~UnaryCall() override {
+    if (!ended_) context_.TryCancel();
+    Await();
   }
-  const auto read = [](const std::string& path) { return path.empty() ? "" : ReadFile(path); };
-  return grpc::SslCredentials(
-      {read(options.tls_ca), read(options.tls_key), read(options.tls_cert)});
-}
+
+  const grpc::Status& Await() {
+    HasEnded(gpr_inf_future(GPR_CLOCK_MONOTONIC));
+    return status_;
+  }
+  bool IsBroken() override {
+    return HasEnded(gpr_inf_past(GPR_CLOCK_MONOTONIC)) && transport_.IsBrokenLink(status_);
+  }
+
+ private:
+  bool HasEnded(gpr_timespec deadline) {
+    void* tag = nullptr;
+    bool ok = false;
+    if (!ended_) ended_ = queue_.AsyncNext(&tag, &ok, deadline) == grpc::CompletionQueue::GOT_EVENT;
+    return ended_;
+  }
+
+  const Transport& transport_;
+  grpc::ClientContext context_;
+  grpc::CompletionQueue queue_;
+  std::unique_ptr<grpc::ClientAsyncResponseReader<Message>> call_;
+  v1::Done done_;
+  grpc::Status status_;
+  bool ended_ = false;
+};
 
 }  // namespace
-
-std::shared_ptr<grpc::Channel> Dial(const ConnectOptions& options) {
-  if (options.server.empty()) throw InvalidArgument("no server address was given");
-  if (options.server.starts_with("http://") || options.server.starts_with("https://")) {
-    throw InvalidArgument(
-        fmt::format("the server's address '{}' must be HOST:PORT", Printable(options.server)));
-  }
-  // gRPC aborts on a header that HTTP does not allow.
-  if (!std::ranges::all_of(options.token, [](char c) { return c >= ' ' && c <= '~'; })) {
-    throw InvalidArgument("the token must be printable ASCII");
-  }
-  // Debian's Abseil otherwise tracks every lock, which is slow, and aborts on cycles inside gRPC.
-  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterMs);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kStreamWindowBytes);
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstRetryMs);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestRetryMs);
-  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectAttemptMs);
-  // A server's name may come to exist only after its clients have started.
-  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, kLongestRetryMs);
-  return grpc::CreateCustomChannel(options.server, CredentialsOf(options), arguments);
-}
 
 Transport::Transport(const ConnectOptions& options) : options_(options), channel_(Dial(options)) {
   v1::ServerInfo info;
@@ -81,17 +77,16 @@ Transport::Transport(const ConnectOptions& options) : options_(options), channel
     throw Unauthenticated(fmt::format("the server at {} refused us: {}", Printable(options.server),
                                       Printable(status.error_message())));
   }
-  if (!status.ok()) {
-    throw Unavailable(fmt::format("no vnpu server answers at {} ({})", Printable(options.server),
-                                  Printable(status.error_message())));
-  }
+  if (!status.ok()) throw CannotConnect(options, status.error_message());
   incarnation_ = Printable(info.incarnation());
+  max_allocations_ = info.max_allocations();
   level_ = std::max(static_cast<int>(info.instruction_level()), kFirstInstructionLevel);
   chunk_bytes_ = std::clamp<int64_t>(info.max_message_bytes() / 2, 1, chunk_bytes_);
 }
 
-Transport::Transport(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<void> server)
-    : server_(std::move(server)), channel_(std::move(channel)) {}
+Transport::Transport(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<void> server,
+                     int64_t max_allocations)
+    : server_(std::move(server)), channel_(std::move(channel)), max_allocations_(max_allocations) {}
 
 void Transport::Prepare(grpc::ClientContext& context) const {
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
@@ -100,32 +95,17 @@ void Transport::Prepare(grpc::ClientContext& context) const {
 
 grpc::Status Transport::Try(std::string_view method, const Message& request, Message& response,
                             std::optional<Duration> patience) {
-  grpc::ClientContext context;
-  Prepare(context);
-  if (patience) context.set_deadline(std::chrono::system_clock::now() + *patience);
-  grpc::CompletionQueue queue;
-  grpc::TemplatedGenericStub<Message, Message> stub(channel_);
-  const auto call =
-      stub.PrepareUnaryCall(&context, fmt::format("/vnpu.v1.Npu/{}", method), request, &queue);
-  grpc::Status status;
-  call->StartCall();
-  call->Finish(&response, &status, &status);
-  void* tag = nullptr;
-  bool ok = false;
-  queue.Next(&tag, &ok);
-  return status;
+  return UnaryCall(*this, method, request, &response, patience).Await();
 }
 
 grpc::Status Transport::Reach(Duration patience, Message& info) {
-  constexpr Duration kOneTry = std::chrono::milliseconds(kConnectAttemptMs);
   const Clock::time_point deadline = Clock::now() + patience;
   while (true) {
     grpc::Status status = Try("GetServerInfo", v1::GetServerInfoRequest(), info,
-                              std::max<Duration>(deadline - Clock::now(), kOneTry));
+                              std::max<Duration>(deadline - Clock::now(), kConnectAttempt));
     if (!IsBrokenLink(status) || Clock::now() >= deadline || lost_) return status;
     // The channel makes its attempts only while somebody waits on it.
-    const auto pause =
-        std::chrono::system_clock::now() + std::chrono::milliseconds(kFirstRetryMs * 5);
+    const auto pause = std::chrono::system_clock::now() + kBetweenTries;
     const grpc_connectivity_state state = channel_->GetState(true);
     if (state == GRPC_CHANNEL_READY) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -151,6 +131,11 @@ void Transport::Call(std::string_view method, const Message& request, Message& r
     ThrowError(error.code(), error.what());
   }
   throw Unavailable(Lose().what());
+}
+
+std::unique_ptr<Transport::OpenCall> Transport::Open(std::string_view method,
+                                                     const Message& request) {
+  return std::make_unique<UnaryCall>(*this, method, request, nullptr, std::nullopt);
 }
 
 void Transport::Notify(std::string_view method, const Message& request, Duration timeout) {

@@ -31,9 +31,18 @@ class Transport {
  public:
   using Message = google::protobuf::Message;
 
+  // A call that nobody waits for. Destroying it cancels it.
+  class OpenCall {
+   public:
+    virtual ~OpenCall() = default;
+    // Whether a broken link has ended it. Does not block.
+    virtual bool IsBroken() = 0;
+  };
+
   explicit Transport(const ConnectOptions& options);
   // To a server in this process, which `server` keeps alive.
-  Transport(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<void> server);
+  Transport(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<void> server,
+            int64_t max_allocations);
 
   // Calls a method of vnpu.v1.Npu, and again whenever a broken link heals within the lease.
   // Throws its status.
@@ -46,6 +55,7 @@ class Transport {
   }
   // One try, for a call whose outcome does not matter.
   void Notify(std::string_view method, const Message& request, Duration timeout);
+  std::unique_ptr<OpenCall> Open(std::string_view method, const Message& request);
 
   bool embedded() const { return server_ != nullptr; }
   Duration lease() const { return options_.lease; }
@@ -57,6 +67,8 @@ class Transport {
   int64_t chunk_bytes() const { return chunk_bytes_; }
   // The server's instruction level. It also tells which calls and settings the server has.
   int level() const { return level_; }
+  // On one device. 0 if the server does not say.
+  int64_t max_allocations() const { return max_allocations_; }
   Pacer& pacer() { return pacer_; }
 
   // For streams.
@@ -79,13 +91,11 @@ class Transport {
   std::shared_ptr<grpc::Channel> channel_;
   std::string incarnation_;
   int64_t chunk_bytes_ = 1 << 20;
+  int64_t max_allocations_ = 0;
   int level_ = kInstructionLevel;
   std::atomic<bool> lost_ = false;
   Pacer pacer_;
 };
-
-// A channel that connects on first use.
-std::shared_ptr<grpc::Channel> Dial(const ConnectOptions& options);
 
 // Throws InvalidArgument if it is negative.
 void SetDuration(google::protobuf::Duration& field, Duration value);

@@ -66,6 +66,8 @@ Player::Player(const Script& script, RunOptions run, LaunchOptions launch,
   run_.chip = chip.name;
   run_.cores = overrides.cores.value_or(script.cores.value_or(run_.cores));
   run_.fingerprint = Fingerprint();
+  // The fingerprint has all that matters of them, and ranks may differ in the rest.
+  run_.arguments.reset();
   for (const auto& step : script.steps) {
     if (const auto* launch_step = std::get_if<LaunchStep>(&step)) {
       [[maybe_unused]] const Roster checked(script, *launch_step, chip);
@@ -82,6 +84,17 @@ std::string Player::Fingerprint() const {
   digest.Add(launch_.schedule);
   digest.Add(launch_.seed ? std::to_string(*launch_.seed) : "");
   return fmt::format("script-{:016x}", digest.value());
+}
+
+void Player::CheckAllocations(int64_t limit) const {
+  int64_t count = 0;
+  for (size_t i = 0; i < script_.tensors.size() && limit > 0; ++i) {
+    if (script_.tensors[i].memory != Memory::GM || ++count <= limit) continue;
+    throw ScriptError(
+        script_.file, script_.buffers[i].line,
+        fmt::format("a device can have {} allocations, its limit (--max-allocations)", limit),
+        ErrorCode::kResourceExhausted);
+  }
 }
 
 void Player::Play(Device& device, Report& report) const {

@@ -30,6 +30,10 @@ class Player {
   // Adds findings to `report` as they come, so that an exception loses none.
   void Play(Device& device, Report& report) const;
 
+  // Refuses at once what a server with this limit would refuse only after all the other
+  // allocations. 0: none is known.
+  void CheckAllocations(int64_t limit) const;
+
  private:
   std::string Fingerprint() const;
   Report Play(const LaunchStep& step, const std::vector<Tensor>& tensors, Device& device) const;

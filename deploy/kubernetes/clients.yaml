@@ -21,7 +21,7 @@ spec:
       containers:
         - name: client
           image: vnpu
-          imagePullPolicy: IfNotPresent
+          imagePullPolicy: Always
           args: [run, /usr/local/share/vnpu/examples/handoff.npu]
           env:
             - {name: VNPU_SERVER, value: "vnpu:50051"}

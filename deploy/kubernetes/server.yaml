@@ -25,13 +25,12 @@ spec:
       containers:
         - name: server
           image: vnpu
-          imagePullPolicy: IfNotPresent
+          imagePullPolicy: Always  # A tag such as `latest` moves.
           args:
             - serve
             - --listen=0.0.0.0:50051
             - --metrics-listen=0.0.0.0:9090
             - --launch-timeout=5m  # A rank's pod may be slow to start.
-            - --max-total-gm=2GiB  # Well below the memory limit.
           env:
             - name: VNPU_TOKEN
               valueFrom:
@@ -49,7 +48,7 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: {cpu: "1", memory: 512Mi}
-            limits: {memory: 4Gi}
+            limits: {memory: 4Gi}  # The server takes its memory budget from this.
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}

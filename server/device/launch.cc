@@ -12,6 +12,7 @@
 #include "server/device/exec/data.h"
 #include "server/device/exec/feed.h"
 #include "server/device/exec/flags.h"
+#include "server/device/exec/l0c_order.h"
 #include "server/device/exec/pipeline.h"
 #include "server/device/exec/slots.h"
 #include "vnpu/v1/report.pb.h"
@@ -24,6 +25,8 @@ namespace {
 constexpr int64_t kWorkPerCoreBetweenSearches = 256;
 // Counting what the checker remembers looks at every allocation.
 constexpr int64_t kWorkBetweenCounts = 1 << 16;
+// A range's history, its node in the shadow, and its share of the hints.
+constexpr int64_t kCheckedRangeBytes = 256;
 // How many clients a timeout names.
 constexpr size_t kNamedClients = 4;
 
@@ -82,6 +85,7 @@ void Launch::StartBlocks() {
 void Launch::ReportLeftovers(Core& core) {
   ReportUnconsumedFlags(machine_, core);
   ReportUnconsumedSignals(machine_, core);
+  ReportRaisedUnitFlags(machine_, core);
 }
 
 void Launch::NoteDone(Core& core) {
@@ -168,7 +172,7 @@ bool Launch::Run(int64_t budget) {
   }
   if (work_since_count_ += budget - machine_.budget; work_since_count_ >= kWorkBetweenCounts) {
     work_since_count_ = 0;
-    EnforceCheckerLimit();
+    EnforceLimits();
     if (over_) return false;
   }
   if (seeded && exhausted) return true;
@@ -239,13 +243,31 @@ void Launch::HandleHangs() {
   if (!stuck_.empty() && !hangs.anything_can_run) Conclude("");
 }
 
-void Launch::EnforceCheckerLimit() {
-  if (machine_.CountCheckedRanges() <= limits_.checked_ranges) return;
-  Stop({.kind = FindingKind::kLimitReached,
-        .message = fmt::format("the launch has touched more than {} separate ranges of bytes, the "
-                               "most that the checker keeps (--max-checked-ranges)",
-                               limits_.checked_ranges)},
-       nullptr);
+void Launch::EnforceLimits() {
+  const int64_t ranges = machine_.CountCheckedRanges();
+  std::string message;
+  if (ranges > limits_.checked_ranges) {
+    message = fmt::format(
+        "the launch has touched more than {} separate ranges of bytes, the most that the checker "
+        "keeps (--max-checked-ranges)",
+        limits_.checked_ranges);
+  } else if (const int64_t bytes = Footprint(ranges); !reservation_.TrySet(bytes)) {
+    message = fmt::format("checking the launch takes {} bytes by now, which do not fit in {}",
+                          bytes, reservation_.DescribeBudget());
+  } else {
+    return;
+  }
+  Stop({.kind = FindingKind::kLimitReached, .message = std::move(message)}, nullptr);
+}
+
+int64_t Launch::Footprint(int64_t checked_ranges) const {
+  int64_t bytes = checked_ranges * kCheckedRangeBytes + machine_.sites.bytes() +
+                  static_cast<int64_t>(clients_.size() * sizeof(Client));
+  for (const auto& [number, core] : machine_.cores) {
+    bytes += static_cast<int64_t>(sizeof(Core) + core->queued * sizeof(Work));
+    for (const auto& memory : core->memories) bytes += memory ? memory->size() : 0;
+  }
+  return bytes;
 }
 
 void Launch::Stop(check::Diagnosis diagnosis, Client* client) {
@@ -338,6 +360,7 @@ void Launch::Conclude(const std::string& epitaph) {
   machine_.slot_waiters.clear();
   machine_.cores.clear();
   machine_.gm.EndLaunch();
+  reservation_.Set(Footprint(machine_.CountCheckedRanges()));
 }
 
 void Launch::FillReport(v1::Report& report) const {

@@ -100,12 +100,15 @@ class Launch {
   void ReportLeftovers(Core& core);
   bool Advance(Core& core);
   void HandleHangs();
-  void EnforceCheckerLimit();
+  void EnforceLimits();
+  // About how much memory the launch takes, beside GM.
+  int64_t Footprint(int64_t checked_ranges) const;
   void Stop(check::Diagnosis diagnosis, Client* client);
   void Conclude(const std::string& epitaph);
 
   const uint32_t number_;
   const Limits& limits_;
+  Reservation reservation_{limits_.memory};
   Machine machine_;
   Scheduler scheduler_{machine_};
   check::WaitGraph graph_;

@@ -5,54 +5,28 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 
 #include <algorithm>
-#include <charconv>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "common/base/file.h"
 #include "server/grpc/calls.h"
+#include "server/grpc/listener.h"
 #include "server/service/service.h"
+#include "server/service/tokens.h"
 
 namespace vnpu {
 namespace {
 
-// A dead client's calls are cancelled, and its lease starts to run, within the sum of these.
 constexpr int kPingAfterMs = 1000;
-constexpr int kPingTimeoutMs = 2000;
+// A generated C++ stub that is idle answers pings only every 5 s. A dead machine is noticed sooner,
+// by the Listener's sockets, and a frozen process by the end of its heartbeats.
+constexpr int kPingTimeoutMs = 8000;
 constexpr int kLeastPingIntervalMs = 100;
 // What gRPC buffers for a stream that is not being read.
 constexpr int kStreamWindowBytes = 1 << 20;
 constexpr int64_t kOversizeBytes = 48 << 20;
 constexpr auto kTimeToSendLastAnswers = std::chrono::milliseconds(300);
-
-std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const ServerOptions& options) {
-  if (options.tls_cert.empty() && options.tls_key.empty() && options.tls_client_ca.empty()) {
-    return grpc::InsecureServerCredentials();
-  }
-  if (options.tls_cert.empty() || options.tls_key.empty()) {
-    throw InvalidArgument("TLS needs both a certificate and its key");
-  }
-  grpc::SslServerCredentialsOptions tls;
-  tls.pem_key_cert_pairs.push_back({ReadFile(options.tls_key), ReadFile(options.tls_cert)});
-  if (!options.tls_client_ca.empty()) {
-    tls.pem_root_certs = ReadFile(options.tls_client_ca);
-    tls.client_certificate_request = GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
-  }
-  return grpc::SslServerCredentials(tls);
-}
-
-// gRPC would take a missing port for 443, and cut a large one to 16 bits.
-std::string HostOf(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  const char* const end = address.data() + address.size();
-  uint16_t port = 0;
-  const auto parsed = std::from_chars(address.data() + colon + 1, end, port);
-  if (colon == std::string::npos || colon == 0 || parsed.ec != std::errc() || parsed.ptr != end) {
-    throw InvalidArgument(
-        fmt::format("'{}' must be HOST:PORT, with a port from 0 to 65535", address));
-  }
-  return address.substr(0, colon);
-}
 
 void Tune(grpc::ServerBuilder& builder, const Limits& limits) {
   const auto as_int = [](int64_t value) {
@@ -81,59 +55,104 @@ void Serve(grpc::ServerCompletionQueue& queue) {
   for (bool ok = false; queue.Next(&tag, &ok);) rpc::Complete(tag, ok);
 }
 
+// gRPC finds fault with a certificate only when it opens a port of its own, so a server with no
+// service tries it on a local socket.
+bool AreUsable(const std::shared_ptr<grpc::ServerCredentials>& credentials) {
+  grpc::ServerBuilder builder;
+  builder.AddListeningPort("unix-abstract:vnpu-" + service::RandomName(), credentials);
+  const auto queue = builder.AddCompletionQueue();
+  const auto server = builder.BuildAndStart();
+  if (server) server->Shutdown();
+  queue->Shutdown();
+  Serve(*queue);
+  return server != nullptr;
+}
+
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const ServerOptions& options) {
+  if (options.tls_cert.empty() && options.tls_key.empty() && options.tls_client_ca.empty()) {
+    return grpc::InsecureServerCredentials();
+  }
+  if (options.tls_cert.empty() || options.tls_key.empty()) {
+    throw InvalidArgument("TLS needs both a certificate and its key");
+  }
+  grpc::SslServerCredentialsOptions tls;
+  tls.pem_key_cert_pairs.push_back({ReadFile(options.tls_key), ReadFile(options.tls_cert)});
+  if (!options.tls_client_ca.empty()) {
+    tls.pem_root_certs = ReadFile(options.tls_client_ca);
+    tls.client_certificate_request = GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
+  }
+  auto credentials = grpc::SslServerCredentials(tls);
+  if (AreUsable(credentials)) return credentials;
+  throw Unavailable(fmt::format(
+      "cannot serve TLS: {} and {} are not a PEM certificate and its key{}", options.tls_cert,
+      options.tls_key, options.tls_client_ca.empty() ? "" : ", or the client authority is bad"));
+}
+
 }  // namespace
 
-struct Server::Parts {
+class Server::Parts {
+ public:
   explicit Parts(const ServerOptions& options)
       : service(options.service),
-        reception{options.token, service.incarnation(), options.service.limits.message_bytes,
-                  service.stats(), service.router()} {}
+        reception_{options.token, service.incarnation(), options.service.limits.message_bytes,
+                   service.stats(), service.router()} {
+    // Debian's Abseil otherwise tracks every lock, which is slow, and aborts on cycles inside gRPC.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+    if (!options.listen.empty()) grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    grpc::ServerBuilder builder;
+    if (!options.listen.empty()) {
+      using Type = grpc::ServerBuilder::experimental_type::ExternalConnectionType;
+      acceptor_ = builder.experimental().AddExternalConnectionAcceptor(Type::FROM_FD,
+                                                                       CredentialsOf(options));
+    }
+    Tune(builder, options.service.limits);
+    builder.RegisterService(&reception_.npu);
+    builder.RegisterService(&reception_.health);
+    reception_.queue = builder.AddCompletionQueue();
+    server = builder.BuildAndStart();
+
+    rpc::ExpectCalls(reception_);
+    const unsigned threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
+    for (unsigned i = 0; i < threads; ++i)
+      threads_.emplace_back(Serve, std::ref(*reception_.queue));
+  }
+
+  ~Parts() {
+    listener_.reset();
+    service.Shutdown();
+    server->Shutdown(std::chrono::system_clock::now() + kTimeToSendLastAnswers);
+    // Starting an operation on a queue that is shut down is fatal, and only calls start any.
+    reception_.AwaitNoCalls();
+    reception_.queue->Shutdown();
+    threads_.clear();
+    server.reset();
+  }
+
+  void Listen(const Address& where) {
+    listener_.emplace(where, [this](int socket) {
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{
+          .fd = socket};
+      acceptor_->HandleNewConnection(&connection);
+    });
+    address = listener_->address().Text();
+  }
 
   service::Service service;
-  rpc::Reception reception;
   std::unique_ptr<grpc::Server> server;
   std::string address;
-  std::vector<std::jthread> threads;
+
+ private:
+  rpc::Reception reception_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::optional<Listener> listener_;
+  std::vector<std::jthread> threads_;
 };
 
 Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(options)) {
-  // Debian's Abseil otherwise tracks every lock, which is slow, and aborts on cycles inside gRPC.
-  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  const bool listens = !options.listen.empty();
-  const std::string host = listens ? HostOf(options.listen) : "";
-  if (listens) grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-
-  rpc::Reception& reception = parts_->reception;
-  grpc::ServerBuilder builder;
-  int port = 0;
-  if (listens) builder.AddListeningPort(options.listen, CredentialsOf(options), &port);
-  Tune(builder, options.service.limits);
-  builder.RegisterService(&reception.npu);
-  builder.RegisterService(&reception.health);
-  reception.queue = builder.AddCompletionQueue();
-  parts_->server = builder.BuildAndStart();
-  if (!parts_->server) {
-    reception.queue->Shutdown();
-    Serve(*reception.queue);
-    throw Unavailable(fmt::format(
-        "cannot listen on {}: the port is taken, the host is not this machine{}", options.listen,
-        options.tls_cert.empty() ? "" : ", or the certificate or key is bad"));
-  }
-  if (listens) parts_->address = fmt::format("{}:{}", host, port);
-
-  rpc::ExpectCalls(reception);
-  const unsigned threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
-  for (unsigned i = 0; i < threads; ++i)
-    parts_->threads.emplace_back(Serve, std::ref(*reception.queue));
+  if (!options.listen.empty()) parts_->Listen(Address::Parse("the address", options.listen));
 }
 
-Server::~Server() {
-  parts_->service.Shutdown();
-  parts_->server->Shutdown(std::chrono::system_clock::now() + kTimeToSendLastAnswers);
-  // Starting an operation on a queue that is shut down is fatal, and only calls start any.
-  parts_->reception.AwaitNoCalls();
-  parts_->reception.queue->Shutdown();
-}
+Server::~Server() = default;
 
 const std::string& Server::address() const { return parts_->address; }
 

@@ -40,7 +40,7 @@ class Server {
   std::shared_ptr<grpc::Channel> InProcessChannel();
 
  private:
-  struct Parts;
+  class Parts;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -31,6 +31,10 @@ std::optional<std::string> Tape::Add(v1::Recording::Entry&& entry) {
     return fmt::format("past the server's limit of {} bytes for all (--max-total-recording-size)",
                        limits_.total_recording_bytes);
   }
+  if (!reservation_.TrySet(bytes_ + size)) {
+    server_bytes_ -= size;
+    return "past " + reservation_.DescribeBudget();
+  }
   bytes_ += size;
   *recording_.add_entries() = std::move(entry);
   return std::nullopt;

@@ -27,6 +27,7 @@ class Tape {
   const Limits& limits_;
   std::atomic<int64_t>& server_bytes_;
   int64_t bytes_ = 0;
+  Reservation reservation_{limits_.memory};
   v1::Recording recording_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/isa/level.h"
+#include "server/service/job.h"
 
 namespace vnpu::service {
 namespace {
@@ -14,12 +15,10 @@ constexpr char kDefaultDevice[] = "default";
 constexpr char kShuttingDown[] = "the server is shutting down";
 constexpr size_t kMaxNameBytes = 200;
 
-std::string NameForRun(const v1::JoinRunRequest& request) {
-  if (!request.device().empty()) return request.device();
-  // A retry must find the device that the first try made.
-  const std::string& key = request.ranks() > 1 ? request.fingerprint() : request.nonce();
-  if (request.ranks() <= 1 && key.empty()) return "run-" + RandomName();
-  return fmt::format("run-{:012x}", std::hash<std::string>()(key) >> 16);
+void CheckName(const std::string& name) {
+  if (Printable(name, kMaxNameBytes) == name) return;
+  throw InvalidArgument(
+      fmt::format("device must be printable, and at most {} bytes", kMaxNameBytes));
 }
 
 }  // namespace
@@ -52,21 +51,42 @@ DeviceDirectory::DevicePtr DeviceDirectory::Find(std::string_view name) {
 
 DeviceDirectory::DevicePtr DeviceDirectory::Create(ServedDevice::Setup setup, bool may_exist) {
   if (setup.name.empty()) setup.name = "device-" + RandomName();
-  if (Printable(setup.name, kMaxNameBytes) != setup.name) {
-    throw InvalidArgument(
-        fmt::format("device must be printable, and at most {} bytes", kMaxNameBytes));
-  }
+  CheckName(setup.name);
   const std::lock_guard lock(mutex_);
   if (shut_down_) throw Unavailable(kShuttingDown);
   if (const auto found = devices_.find(setup.name); found != devices_.end()) {
     if (may_exist) return found->second;
     throw AlreadyExists(fmt::format("device '{}' exists already", setup.name));
   }
+  return Add(std::move(setup));
+}
+
+DeviceDirectory::DevicePtr DeviceDirectory::NextUnnamedRun(const v1::JoinRunRequest& request,
+                                                           uint64_t after) {
+  const std::string point = MeetingPointOf(request);
+  std::string name = DeviceNameFor(request);
+  CheckName(name);
+  const std::lock_guard lock(mutex_);
+  if (shut_down_) throw Unavailable(kShuttingDown);
+  const auto next = unnamed_runs_.upper_bound({point, after});
+  if (next != unnamed_runs_.end() && next->first.first == point) return next->second;
+  while (devices_.contains(name)) name += fmt::format("-{}", last_serial_);
+  DevicePtr device = Add({name, request.spec(), &request});
+  unnamed_runs_[{point, device->serial()}] = device;
+  return device;
+}
+
+void DeviceDirectory::PassOn(const CallPtr& join, const ServedDevice& device) {
+  NextUnnamedRun(join->As<v1::JoinRunRequest>(), device.serial())->Handle(join);
+}
+
+DeviceDirectory::DevicePtr DeviceDirectory::Add(ServedDevice::Setup setup) {
   // The default device does not count.
   if (setup.permanent_launch == nullptr && std::ssize(devices_) > server_.options.limits.devices) {
     throw ResourceExhausted(fmt::format("the server has {} devices, its limit (--max-devices)",
                                         server_.options.limits.devices));
   }
+  setup.serial = ++last_serial_;
   DevicePtr device = ServedDevice::Make(server_, *this, setup);
   devices_.emplace(setup.name, device);
   ++server_.stats.devices;
@@ -77,6 +97,7 @@ void DeviceDirectory::Remove(const ServedDevice& device) {
   {
     const std::lock_guard lock(mutex_);
     devices_.erase(device.name());
+    std::erase_if(unnamed_runs_, [&](const auto& run) { return run.second.get() == &device; });
     --server_.stats.devices;
   }
   // It goes only when it fails, or at shutdown, when this is refused.
@@ -134,8 +155,9 @@ void DeviceDirectory::Serve(const CallPtr& call) {
     }
     case Method::kJoinRun: {
       const auto& request = call->As<v1::JoinRunRequest>();
-      Run::Check(request, server_.options.limits);
-      return Create({NameForRun(request), request.spec(), &request}, true)->Handle(call);
+      CheckJoin(request, server_.options.limits);
+      if (IsUnnamed(request)) return NextUnnamedRun(request, 0)->Handle(call);
+      return Create({DeviceNameFor(request), request.spec(), &request}, true)->Handle(call);
     }
     default:
       return Find(call->method().device_of(call->request()))->Handle(call);

@@ -67,6 +67,7 @@ bool Exports::Work(int64_t budget) {
   if (!bytes) return job_ != nullptr;
   job_ = nullptr;
   document_ = {.name = RandomName(), .bytes = *std::move(bytes)};
+  reservation_.Set(std::ssize(document_->bytes));
   for (const CallPtr& call : waiters_.Take()) ReplyFrom(0, *call);
   return false;
 }
@@ -74,6 +75,7 @@ bool Exports::Work(int64_t budget) {
 void Exports::FailAll(const Error& error) {
   job_ = nullptr;
   document_.reset();
+  reservation_.Set(0);
   for (const CallPtr& call : waiters_.Take()) call->Fail(error);
 }
 
@@ -94,6 +96,7 @@ void Exports::ReplyFrom(int64_t offset, Call& call) {
     // Only a retry of this piece can follow. Assigning would keep the old capacity.
     std::string(response.data()).swap(document.bytes);
     document.start = offset;
+    reservation_.Set(std::ssize(document.bytes));
   }
   call.Reply(response);
 }

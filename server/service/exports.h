@@ -38,6 +38,7 @@ class Exports {
   v1::ExportRequest::Format format_ = {};
   Job job_;
   ParkedCalls waiters_{context_};
+  Reservation reservation_{context_.server.options.limits.memory};
   std::optional<Document> document_;
 };
 

@@ -45,7 +45,7 @@ v1::StartLaunchResponse Launches::Start(const v1::LaunchSpec& spec) {
   if (!permanent_) reopens_as_ = spec.has_roster() ? std::nullopt : std::optional(spec);
   if (spec.has_roster()) {
     no_progress_.emplace(*context_.strand, timeout, [this, timeout] {
-      timed_out_ = !context_.device.launch()->over();
+      timed_out_ |= !context_.device.launch()->over();
       context_.device.TimeOut(Describe(timeout));
     });
   }
@@ -68,6 +68,7 @@ void Launches::Interrupt(const v1::InterruptLaunchRequest& request) {
   const device::Launch* launch = context_.device.launch();
   if (launch == nullptr) throw FailedPrecondition("the device has had no launch");
   if (request.launch() != 0 && request.launch() != launch->number()) return;
+  timed_out_ |= !launch->over();
   const std::string reason = Printable(request.reason(), kMaxReasonBytes);
   context_.device.TimeOut(reason.starts_with(device::kInterrupted)
                               ? reason
@@ -79,8 +80,9 @@ Launches::News Launches::Follow() {
   if (launch == nullptr) return {};
   context_.server.stats.instructions_total += launch->instructions() - instructions_;
   instructions_ = launch->instructions();
-  const News news{.progressed = std::exchange(progress_, launch->progress()) != launch->progress(),
-                  .ended = context_.device.HasReport() && !reports_.contains(launch->number())};
+  News news{.progressed = std::exchange(progress_, launch->progress()) != launch->progress(),
+            .ended = context_.device.HasReport() && !reports_.contains(launch->number())};
+  news.timed_out = news.ended && timed_out_;
   if (news.progressed && no_progress_) no_progress_->Renew();
   if (news.ended) PublishReport();
   if (news.ended && reopens_as_) Start(v1::LaunchSpec(*reopens_as_));

@@ -27,14 +27,12 @@ class Launches {
   struct News {
     bool progressed = false;
     bool ended = false;
+    bool timed_out = false;  // It has ended by its timeout, or by an interrupt.
   };
   // Looks at the launch after the device has run, and sends its report if it is over.
   News Follow();
   // For a device that is going.
   void FailAll(const Error& error);
-
-  // The latest launch has run into its timeout.
-  bool timed_out() const { return timed_out_; }
 
  private:
   uint32_t NumberOf(const Call& call);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -7,6 +8,9 @@
 #include "server/service/strand.h"
 
 namespace vnpu::service {
+
+// A client that sends heartbeats counts as cut off once none has come for this long.
+inline constexpr Duration kLongestSilence = std::chrono::seconds(3);
 
 // Runs out when it has gone for its length without being renewed or held. Lives on one strand.
 class Lease {
@@ -24,32 +28,46 @@ class Lease {
 
   Duration length() const { return length_; }
 
+  // From now on a hold lasts only for kLongestSilence after the latest renewal. That shows a frozen
+  // process, whose calls stay open.
+  void ExpectHeartbeats() { expects_heartbeats_ = true; }
+
   void Renew() {
     if (length_ == Duration::zero()) return;
-    ends_ = TimePoint::clock::now() + length_;
-    if (!alarm_) Watch();
+    renewed_ = TimePoint::clock::now();
+    EndAt(renewed_ + length_);
   }
   void Hold() { ++holds_; }
   void Release() {
     --holds_;
-    Renew();
+    if (!expects_heartbeats_ || length_ == Duration::zero()) return Renew();
+    EndAt(std::min(TimePoint::clock::now(), renewed_ + kLongestSilence) + length_);
   }
 
  private:
-  void Watch() {
-    alarm_ = strand_.At(ends_, [this] {
-      alarm_.reset();
-      if (holds_ > 0) return;
-      if (TimePoint::clock::now() < ends_) return Watch();
-      const std::function<void()> on_expiry = on_expiry_;
-      on_expiry();
-    });
+  // The alarm is only ever brought forward, which keeps a renewal cheap.
+  void EndAt(TimePoint end) {
+    end_ = end;
+    if (alarm_ && alarm_->first <= end) return;
+    if (alarm_) strand_.Cancel(*alarm_);
+    alarm_ = strand_.At(end, [this] { OnAlarm(); });
+  }
+
+  void OnAlarm() {
+    alarm_.reset();
+    if (holds_ > 0 && !expects_heartbeats_) return;
+    const TimePoint end = holds_ > 0 ? renewed_ + kLongestSilence + length_ : end_;
+    if (TimePoint::clock::now() < end) return EndAt(end);
+    const std::function<void()> on_expiry = on_expiry_;
+    on_expiry();
   }
 
   Strand& strand_;
   const Duration length_;
   const std::function<void()> on_expiry_;
-  TimePoint ends_;
+  bool expects_heartbeats_ = false;
+  TimePoint renewed_;
+  TimePoint end_;
   int holds_ = 0;
   std::optional<Strand::Alarm> alarm_;
 };

@@ -45,6 +45,7 @@ constexpr MethodInfo kMethods[] = {
     Row<v1::ExportRequest>(Method::kExport, "Export"),
     Row<v1::JoinRunRequest>(Method::kJoinRun, "JoinRun"),
     Row<v1::LeaveRunRequest>(Method::kLeaveRun, "LeaveRun"),
+    Row<v1::RenewRequest>(Method::kAttend, "Attend"),
     Row<v1::AllocateRequest>(Method::kAllocate, "Allocate"),
     Row<v1::FindAllocationRequest>(Method::kFindAllocation, "FindAllocation"),
     Row<v1::FreeRequest>(Method::kFree, "Free"),

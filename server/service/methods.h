@@ -31,6 +31,7 @@ enum class Method : uint8_t {
   kExport,
   kJoinRun,
   kLeaveRun,
+  kAttend,
   kAllocate,
   kFindAllocation,
   kFree,

@@ -8,6 +8,14 @@
 namespace vnpu::service {
 namespace {
 
+// Whether a rank may join depends on time and on the health of every member, so it is asked again.
+constexpr Duration kBetweenAdmissions = std::chrono::milliseconds(50);
+
+// Moving to a worker would take longer than clearing or copying a few pages.
+Strand::Length LengthFor(int64_t bytes) {
+  return bytes <= 16 << 10 ? Strand::Length::kShort : Strand::Length::kLong;
+}
+
 void ReplyDone(const CallPtr& call) { call->Reply(v1::Done::default_instance()); }
 
 }  // namespace
@@ -16,6 +24,7 @@ ServedDevice::ServedDevice(ServerContext& server, Directory& directory, const Se
     : context_(server, setup.name, setup.spec),
       directory_(directory),
       permanent_(setup.permanent_launch != nullptr),
+      serial_(setup.serial),
       launches_(context_, sessions_, retries_, setup.permanent_launch) {}
 
 std::shared_ptr<ServedDevice> ServedDevice::Make(ServerContext& server, Directory& directory,
@@ -34,13 +43,13 @@ void ServedDevice::Begin(const std::optional<v1::JoinRunRequest>& first_rank) {
   if (permanent_) return;
   context_.server.Log(LogLevel::kDebug, name(), "created");
   idle_.emplace(*strand_, context_.server.options.idle_expiry, [this] {
-    if (context_.parked() > next_run_.size() || sessions_.has_streams()) return idle_->Renew();
+    if (context_.parked() > arrivals_.size() || sessions_.has_streams()) return idle_->Renew();
     Retire(Aborted(fmt::format("device '{}' was idle for {}", name(), Describe(idle_->length()))));
   });
   if (!first_rank) return;
   run_.emplace(context_, *first_rank, [this](int rank, const std::string& why) {
     sessions_.LoseRank(rank, why);
-    context_.device.LoseRank(rank, run_->ranks(), why);
+    context_.device.LoseRank(rank, run_->members().ranks(), why);
   });
 }
 
@@ -59,10 +68,10 @@ void ServedDevice::Collective(const CallPtr& call) {
   }
 }
 
-ServedDevice::Task ServedDevice::TaskOf(Method method) {
+ServedDevice::Task ServedDevice::TaskOf(const Call& call) {
   using Self = ServedDevice;
   constexpr auto kLong = Strand::Length::kLong;
-  switch (method) {
+  switch (call.method().id) {
     case Method::kSetFlag:
     case Method::kWaitFlag:
     case Method::kIBSet:
@@ -90,8 +99,11 @@ ServedDevice::Task ServedDevice::TaskOf(Method method) {
       return {&Self::Join};
     case Method::kLeaveRun:
       return {&Self::Leave, kLong};
+    case Method::kAttend:
+      return {&Self::Attend};
     case Method::kAllocate:
-      return {&Self::Collective<v1::AllocateRequest, &Self::Allocate>, kLong};
+      return {&Self::Collective<v1::AllocateRequest, &Self::Allocate>,
+              LengthFor(call.As<v1::AllocateRequest>().size())};
     case Method::kFindAllocation:
       return {&Self::Collective<v1::FindAllocationRequest, &Self::FindAllocation>};
     case Method::kFree:
@@ -99,7 +111,8 @@ ServedDevice::Task ServedDevice::TaskOf(Method method) {
     case Method::kWriteMemory:
       return {&Self::Collective<v1::WriteMemoryRequest, &Self::Write>, kLong};
     case Method::kReadMemory:
-      return {&Self::Collective<v1::ReadMemoryRequest, &Self::Read>, kLong};
+      return {&Self::Collective<v1::ReadMemoryRequest, &Self::Read>,
+              LengthFor(call.As<v1::ReadMemoryRequest>().size())};
     case Method::kExpectMemory:
       return {&Self::Collective<v1::ExpectMemoryRequest, &Self::Expect>, kLong};
     case Method::kStartLaunch:
@@ -118,7 +131,7 @@ ServedDevice::Task ServedDevice::TaskOf(Method method) {
 }
 
 void ServedDevice::Handle(CallPtr call) {
-  const Task task = TaskOf(call->method().id);
+  const Task task = TaskOf(*call);
   strand_->Dispatch(
       [this, self = shared_from_this(), handler = task.handler, call = std::move(call)] {
         if (retired_) return directory_.Route(call);
@@ -166,8 +179,14 @@ bool ServedDevice::Work(int64_t budget) {
   sessions_.Deliver();
   const Launches::News news = launches_.Follow();
   if (news.progressed && idle_) idle_->Renew();
-  if (run_ && run_->over()) Retire(Aborted("the run is over"));
-  return exports_.Work(budget) || more || news.ended;
+  const bool is_exporting = exports_.Work(budget);
+  if (run_) {
+    if (news.progressed || news.ended || is_exporting) run_->NoteProgress();
+    // The ranks that were waited for in vain must not take this report for that of a retry.
+    if (news.timed_out) run_->members().Close();
+    if (run_->members().over()) Retire(Aborted("the run is over"));
+  }
+  return more || news.ended || is_exporting;
 }
 
 // What was under way is in no known state, so the device goes and the server stays.
@@ -186,11 +205,12 @@ void ServedDevice::Retire(const Error& error) {
   launches_.FailAll(error);
   run_.reset();
   idle_.reset();
+  next_admission_.reset();
   // This frees GM before the last call is answered. If it fails, the destructor does that.
   ErrorFrom([&] { context_.device.Reset(error.what()); });
   strand_->Stop();
   context_.server.Log(LogLevel::kDebug, name(), fmt::format("gone: {}", error.what()));
-  for (const CallPtr& arrival : next_run_.Take()) directory_.Route(arrival);
+  for (const CallPtr& arrival : arrivals_.Take()) directory_.Route(arrival);
 }
 
 void ServedDevice::Block(const CallPtr& call) { sessions_.Block(call); }
@@ -198,8 +218,8 @@ void ServedDevice::Block(const CallPtr& call) { sessions_.Block(call); }
 void ServedDevice::Attach(const CallPtr& call) {
   const std::string& member = call->As<v1::AttachRequest>().member();
   if (member.empty()) return sessions_.Attach(call, std::nullopt);
-  const int rank = TheRun().RankOf(member);
-  sessions_.Attach(call, Sessions::Patron{rank, run_->LeaseOf(rank)});
+  const int rank = TheRun().members().RankOf(member);
+  sessions_.Attach(call, Sessions::Rank{rank, run_->members().LeaseOf(rank)});
 }
 
 void ServedDevice::Withdraw(const CallPtr& call) {
@@ -214,8 +234,8 @@ void ServedDevice::Finish(const CallPtr& call) {
 
 void ServedDevice::Renew(const CallPtr& call) {
   const std::string& holder = call->As<v1::RenewRequest>().holder();
-  if (run_ && run_->IsMember(holder)) {
-    run_->RankOf(holder);
+  if (run_ && run_->members().IsMember(holder)) {
+    run_->members().Heartbeat(holder);
   } else {
     sessions_.Renew(holder);
   }
@@ -251,17 +271,40 @@ void ServedDevice::Join(const CallPtr& call) {
     throw AlreadyExists(
         fmt::format("device '{}' exists and is not a run's; choose another name", name()));
   }
-  if (!run_->Join(call)) return next_run_.Add(call);
-  // The rank that made the device need not be the one that exports.
-  if (call->As<v1::JoinRunRequest>().spec().record()) context_.device.RecordIfUnused();
+  Admit(call, false);
+}
+
+void ServedDevice::Admit(const CallPtr& call, bool has_waited) {
+  switch (run_->Join(call)) {
+    case Members::Admission::kNow:
+      // The rank that made the device need not be the one that exports.
+      if (call->As<v1::JoinRunRequest>().spec().record()) context_.device.RecordIfUnused();
+      return;
+    case Members::Admission::kLater:
+      arrivals_.Add(call, has_waited);
+      if (next_admission_) return;
+      next_admission_.emplace(*strand_, kBetweenAdmissions, [this] { Readmit(); });
+      return;
+    case Members::Admission::kElsewhere:
+      return directory_.PassOn(call, *this);
+  }
+}
+
+void ServedDevice::Readmit() {
+  next_admission_.reset();
+  for (const CallPtr& call : arrivals_.Take()) {
+    if (const auto error = ErrorFrom([&] { Admit(call, true); })) call->Fail(*error);
+  }
 }
 
 void ServedDevice::Leave(const CallPtr& call) {
   TheRun().Leave(call->As<v1::LeaveRunRequest>());
   // The last to leave finds the device gone when its call returns.
-  if (run_->over()) Retire(Aborted("the run is over"));
+  if (run_->members().over()) Retire(Aborted("the run is over"));
   ReplyDone(call);
 }
+
+void ServedDevice::Attend(const CallPtr& call) { TheRun().members().Attend(call); }
 
 void ServedDevice::Allocate(const CallPtr& call) {
   call->Reply(context_.device.Allocate(call->As<v1::AllocateRequest>()));

@@ -23,6 +23,8 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
   class Directory : public Router {
    public:
     virtual void Remove(const ServedDevice& device) = 0;
+    // Offers an unnamed rank that `device` has declined to the next run that it may belong to.
+    virtual void PassOn(const CallPtr& join, const ServedDevice& device) = 0;
   };
 
   struct Setup {
@@ -32,6 +34,7 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
     const v1::JoinRunRequest* run = nullptr;
     // Makes it the device that always has this open launch and never goes.
     const v1::LaunchSpec* permanent_launch = nullptr;
+    uint64_t serial = 0;  // Rises with each device of the server.
   };
 
   // It keeps itself alive until it retires. Throws if the setup is illegal.
@@ -40,6 +43,7 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
   ServedDevice(ServerContext& server, Directory& directory, const Setup& setup);
 
   const std::string& name() const { return context_.name; }
+  uint64_t serial() const { return serial_; }
 
   // A call that finds it retired goes back to the directory.
   void Handle(CallPtr call);
@@ -56,7 +60,7 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
     Strand::Length length = Strand::Length::kShort;
   };
 
-  static Task TaskOf(Method method);
+  static Task TaskOf(const Call& call);
   template <typename Request, Handler kOperation>
   void Collective(const CallPtr& call);
 
@@ -72,6 +76,7 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
   void Export(const CallPtr& call);
   void Join(const CallPtr& call);
   void Leave(const CallPtr& call);
+  void Attend(const CallPtr& call);
   void Allocate(const CallPtr& call);
   void FindAllocation(const CallPtr& call);
   void Free(const CallPtr& call);
@@ -85,6 +90,8 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
 
   void Begin(const std::optional<v1::JoinRunRequest>& first_rank);
   Run& TheRun();
+  void Admit(const CallPtr& call, bool has_waited);
+  void Readmit();
   bool Work(int64_t budget);
   void GiveUp(const std::exception_ptr& cause);
   void Retire(const Error& error);
@@ -94,12 +101,14 @@ class ServedDevice : public std::enable_shared_from_this<ServedDevice> {
   Directory& directory_;
   const std::shared_ptr<Strand>& strand_ = context_.strand;
   const bool permanent_;
+  const uint64_t serial_;
   Sessions sessions_{context_};
   Retries retries_;
   Launches launches_;
   Exports exports_{context_};
   std::optional<Run> run_;
-  ParkedCalls next_run_{context_};
+  ParkedCalls arrivals_{context_};  // Ranks that the run has yet to admit or pass on.
+  std::optional<Lease> next_admission_;
   std::optional<Lease> idle_;
   bool retired_ = false;
 };

@@ -67,6 +67,7 @@ void Sessions::OnRequest(const std::string& token, const Stream* stream,
   const auto found = sessions_.find(token);
   if (found == sessions_.end() || found->second.stream.get() != stream) return;
   Session& session = found->second;
+  session.lease->Renew();
   if (!request) {
     session.stream_has_ended = true;
   } else if (const auto error = ErrorFrom([&] { Take(session, *request); })) {

@@ -14,6 +14,8 @@ namespace vnpu::service {
 namespace {
 
 constexpr size_t kRememberedOutcomes = 64;
+// Only this much of a nonce is compared.
+constexpr size_t kMaxNonceBytes = 256;
 
 void Acknowledge(const CallPtr& call, const std::string& token, uint32_t launch) {
   v1::AttachResponse response;
@@ -39,7 +41,7 @@ Sessions::Session& Sessions::Find(const std::string& token) {
                                : "this client has finished, is stuck, or let its lease run out");
 }
 
-void Sessions::Attach(const CallPtr& call, std::optional<Patron> patron) {
+void Sessions::Attach(const CallPtr& call, std::optional<Rank> rank) {
   const auto& request = call->As<v1::AttachRequest>();
   const device::Launch* launch = context_.device.launch();
   if (launch != nullptr && request.launch() != 0 && request.launch() != launch->number()) {
@@ -72,9 +74,9 @@ void Sessions::Attach(const CallPtr& call, std::optional<Patron> patron) {
   session.nonce = nonce;
   if (!session.nonce.empty()) by_nonce_[session.nonce] = &session;
   by_id_[id] = &session;
-  if (patron) {
-    session.rank = patron->rank;
-    session.lease = std::move(patron->lease);
+  if (rank) {
+    session.rank = rank->number;
+    session.lease = std::move(rank->lease);
   } else {
     ++context_.server.stats.leases;
     session.lease = std::make_shared<Lease>(*context_.strand, lease, [this, &session] {
@@ -82,6 +84,7 @@ void Sessions::Attach(const CallPtr& call, std::optional<Patron> patron) {
       Lose(session, fmt::format("was lost: nothing came from it for its lease of {}",
                                 Describe(session.lease->length())));
     });
+    if (request.sends_heartbeats()) session.lease->ExpectHeartbeats();
   }
   waits_.emplace(ticket, Wait{.role = role, .session = &session, .parking = std::move(parking)});
   Bind(ticket, call);

@@ -20,15 +20,15 @@ namespace vnpu::service {
 class Sessions {
  public:
   // A rank of a run. Its clients live on its lease, and their calls renew it.
-  struct Patron {
-    int rank;
+  struct Rank {
+    int number;
     std::shared_ptr<Lease> lease;
   };
 
   explicit Sessions(DeviceContext& context) : context_(context) {}
 
   // These throw the status of a call that they refuse.
-  void Attach(const CallPtr& call, std::optional<Patron> patron);
+  void Attach(const CallPtr& call, std::optional<Rank> rank);
   void Block(const CallPtr& call);
   void Withdraw(const v1::WithdrawRequest& request);
   void Finish(const std::string& token);

@@ -1,14 +1,10 @@
 // The strings by which clients, devices and requests are recognised.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
 namespace vnpu::service {
-
-// Only this much of a nonce is compared.
-inline constexpr size_t kMaxNonceBytes = 256;
 
 // Of a client's or member's token, as DeviceContext::Token makes them.
 std::string_view DeviceOfToken(std::string_view token);

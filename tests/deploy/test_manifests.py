@@ -40,6 +40,7 @@ def test_kubernetes(vnpu):
 
     def container(kind, **more):
         only, = specs[kind]["template"]["spec"]["containers"]
+        assert only["imagePullPolicy"] == "Always" or not only["image"].endswith(":latest")
         env = {each["name"]: each.get("value", "secret") for each in only["env"]}
         return only["args"], {**env, **more}
 

@@ -38,7 +38,7 @@ def test_version_and_help(vnpu):
     assert result.returncode == 0 and "--allow" in result.stdout
 
 
-@pytest.mark.parametrize("command", ["run", "serve", "status", "health"])
+@pytest.mark.parametrize("command", ["run", "serve", "status", "free", "health"])
 def test_every_flag_is_in_the_manual(vnpu, command):
     manual = "".join((ROOT / f"docs/{page}.md").read_text()
                      for page in ("command-line", "deployment"))
@@ -162,6 +162,25 @@ def test_report_file(vnpu, tmp_path):
     result = vnpu("run", RACE, env={"VNPU_REPORT": str(tmp_path / "no/report.json")})
     assert result.returncode == 2 and "no/report.json" in result.stderr
     assert "[race]" in result.stdout
+
+
+@pytest.mark.parametrize("args", [["run", "none.npu"], ["replay", "none.vnpu"],
+                                  ["run", HANDOFF, "--rank", 1]])
+def test_a_failure_leaves_no_earlier_report(vnpu, tmp_path, args):
+    report = tmp_path / "report.json"
+    report.write_text("{}")
+    assert vnpu(*args, env={"VNPU_REPORT": str(report)}).returncode == 2
+    assert not report.exists()
+
+
+def test_two_outputs_cannot_share_a_file(vnpu, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path)
+    for args, env in [(["--record", "out", "--html", "./out"], {}),
+                      (["--trace", "link/out"], {"VNPU_REPORT": "out"})]:
+        result = vnpu("run", HANDOFF, *args, env=env, cwd=tmp_path)
+        assert result.returncode == 2 and "both be written" in result.stderr
+    assert not (tmp_path / "out").exists()
+    assert vnpu("run", HANDOFF, "--record", "/dev/null", "--html", "/dev/null").returncode == 0
 
 
 def test_findings_outlive_a_later_mistake(vnpu, script):

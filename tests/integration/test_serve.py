@@ -69,13 +69,20 @@ def test_a_given_token_holds_on_loopback_and_is_never_logged(vnpu):
     assert "s3cret" not in server.log()
 
 
+def assert_tls_is_blamed(result):
+    assert result.returncode == 3 and "TLS" in result.stderr.splitlines()[-1], result.stderr
+
+
 def test_tls(vnpu, pem):
     server = vnpu.serve("--tls-cert", pem / "server.crt", "--tls-key", pem / "server.key")
     for command in (["run", HANDOFF], ["health"]):
         command += ["--server", server.address]
         assert vnpu(*command, "--tls-ca", pem / "server.crt").returncode == 0
         for distrust in ([], ["--tls-ca", pem / "stranger.crt"]):
-            assert vnpu(*command, *distrust, "--connect-timeout", "300ms").returncode == 3
+            assert_tls_is_blamed(vnpu(*command, *distrust, "--connect-timeout", "300ms"))
+        by_name = server.address.replace("127.0.0.1", "localhost")
+        assert_tls_is_blamed(vnpu(*command, "--server", by_name, "--tls-ca", pem / "server.crt",
+                                  "--connect-timeout", "300ms"))
 
 
 def test_mutual_tls(vnpu, pem):
@@ -88,7 +95,27 @@ def test_mutual_tls(vnpu, pem):
 
     assert vnpu(*status, *identity("client")).returncode == 0
     for other in ([], identity("stranger")):
-        assert vnpu(*status, *other, "--connect-timeout", "300ms").returncode == 3
+        assert_tls_is_blamed(vnpu(*status, *other, "--connect-timeout", "300ms"))
+
+
+def test_tls_is_not_blamed_for_a_server_that_is_down(vnpu, server, pem):
+    server.process.kill()
+    server.process.wait()
+    result = vnpu("health", "--server", server.address, "--tls-ca", pem / "server.crt",
+                  "--connect-timeout", "300ms")
+    assert result.returncode == 3 and "TLS" not in result.stderr
+
+
+def test_a_key_that_is_not_the_certificates_is_refused(vnpu, pem):
+    result = vnpu("serve", "--listen", "127.0.0.1:0", "--tls-cert", pem / "server.crt",
+                  "--tls-key", pem / "client.key")
+    assert result.returncode == 3 and "client.key" in result.stderr
+
+
+@pytest.mark.parametrize("command", [["serve", "--listen", "127.0.0.1:0"], ["status", "--server", "127.0.0.1:0"]])
+def test_a_token_outside_ascii_is_refused(vnpu, command):
+    result = vnpu(*command, env={"VNPU_TOKEN": "s\u00e9cret"})
+    assert result.returncode == 2 and "ASCII" in result.stderr and "byte 2" in result.stderr
 
 
 def test_a_missing_certificate_is_named(vnpu, pem):

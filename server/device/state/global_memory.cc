@@ -19,6 +19,9 @@ constexpr size_t kMappedBytes = size_t{2} << 20;
 constexpr size_t kMappedBytes = size_t{128} << 10;
 #endif
 constexpr size_t kHugePageBytes = size_t{2} << 20;
+// Beside its bytes, an allocation has a name and an empty shadow.
+constexpr int64_t kAllocationOverheadBytes = 1024;
+constexpr int64_t kInitialisedRangeBytes = 64;
 
 std::byte* AllocateZeroed(size_t size) {
   if (size < kMappedBytes) return static_cast<std::byte*>(std::calloc(size + 1, 1));
@@ -77,11 +80,16 @@ Storage& GlobalMemory::Allocate(int64_t size, const std::string& name, bool init
           "{} more bytes would pass the server's limit of {} bytes of GM (--max-total-gm)", size,
           limits_.total_gm_bytes));
     }
+    if (!reservation_.TrySet(Footprint() + size + kAllocationOverheadBytes)) {
+      throw ResourceExhausted(
+          fmt::format("{} more bytes of GM do not fit in {}", size, reservation_.DescribeBudget()));
+    }
     allocations_.emplace(
         id, std::make_unique<Storage>(name.empty() ? fmt::format("gm#{}", id) : name, Memory::GM,
                                       id, size));
   } catch (...) {
     server_bytes_ -= size;
+    reservation_.Set(Footprint());
     throw;
   }
   last_id_ = id;
@@ -103,13 +111,16 @@ void GlobalMemory::Free(uint32_t id) {
   server_bytes_ -= allocation.size();
   if (IsNamed(allocation)) ids_by_name_.erase(allocation.name);
   allocations_.erase(id);
+  if (allocations_.empty()) initialised_ranges_ = 0;
+  reservation_.Set(Footprint());
 }
 
 void GlobalMemory::FreeAll() {
   server_bytes_ -= bytes_;
-  bytes_ = 0;
+  bytes_ = initialised_ranges_ = 0;
   ids_by_name_.clear();
   allocations_.clear();
+  reservation_.Set(0);
 }
 
 void GlobalMemory::Copy(const GlobalMemory& other) {
@@ -136,6 +147,7 @@ Storage& GlobalMemory::Get(const std::string& name) const {
 }
 
 void GlobalMemory::EndLaunch() {
+  initialised_ranges_ = 0;
   for (const auto& entry : allocations_) {
     Storage& allocation = *entry.second;
     allocation.shadow.ForEach({0, allocation.size()},
@@ -143,7 +155,14 @@ void GlobalMemory::EndLaunch() {
                                 if (history.written()) allocation.initialised.Add(part);
                               });
     allocation.shadow.Clear();
+    initialised_ranges_ += allocation.initialised.size();
   }
+  reservation_.Set(Footprint());
+}
+
+int64_t GlobalMemory::Footprint() const {
+  return bytes_ + std::ssize(allocations_) * kAllocationOverheadBytes +
+         initialised_ranges_ * kInitialisedRangeBytes;
 }
 
 }  // namespace vnpu::device

@@ -30,7 +30,7 @@ class GlobalMemory {
  public:
   // `server_bytes` counts the GM of all devices.
   GlobalMemory(const Limits& limits, std::atomic<int64_t>& server_bytes)
-      : limits_(limits), server_bytes_(server_bytes) {}
+      : limits_(limits), server_bytes_(server_bytes), reservation_(limits.memory) {}
   GlobalMemory(const GlobalMemory&) = delete;
   GlobalMemory& operator=(const GlobalMemory&) = delete;
   ~GlobalMemory() { FreeAll(); }
@@ -58,12 +58,17 @@ class GlobalMemory {
   int64_t bytes() const { return bytes_; }
 
  private:
+  // What the allocations take of the server's memory.
+  int64_t Footprint() const;
+
   const Limits& limits_;
   std::atomic<int64_t>& server_bytes_;
+  Reservation reservation_;
   std::map<uint32_t, std::unique_ptr<Storage>> allocations_;
   std::map<std::string, uint32_t> ids_by_name_;
   uint32_t last_id_ = 0;
   int64_t bytes_ = 0;
+  int64_t initialised_ranges_ = 0;  // When the last launch ended.
 };
 
 }  // namespace vnpu::device

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+
+#include "server/device/state/memory_budget.h"
 
 namespace vnpu {
 
@@ -21,6 +24,8 @@ struct Limits {
   int64_t findings = 1000;                           // --max-findings, kept for one launch
   int64_t recording_bytes = int64_t{1} << 30;        // --max-recording-size
   int64_t total_recording_bytes = int64_t{4} << 30;  // --max-total-recording-size
+  // --max-memory: for GM, launches, recordings and exports together. Copies share it. Null: none.
+  std::shared_ptr<MemoryBudget> memory;
 };
 
 }  // namespace vnpu

@@ -1,30 +1,27 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
+#include "server/device/state/memory_budget.h"
+#include "server/grpc/listener.h"
 #include "server/service/stats.h"
-
-namespace prometheus {
-class Collectable;
-class Exposer;
-}  // namespace prometheus
 
 namespace vnpu {
 
-// Serves a server's figures to Prometheus, over HTTP at /metrics. `stats` must outlive it.
-// Its port stays taken until the process ends.
+// Serves a server's figures to Prometheus, over HTTP at /metrics. No connection holds a thread, so
+// idle ones keep nobody waiting. `stats` and `memory` must outlive it.
 class MetricsEndpoint {
  public:
-  // Throws Unavailable if it cannot listen on `host` and `port`. Port 0 picks one.
-  MetricsEndpoint(const std::string& host, int port, const ServerStats& stats);
+  // Throws Unavailable if it cannot listen.
+  MetricsEndpoint(const Address& address, const ServerStats& stats, const MemoryBudget& memory);
   ~MetricsEndpoint();
 
-  int port() const;
+  // With the port that was picked.
+  const Address& address() const;
 
  private:
-  std::shared_ptr<prometheus::Collectable> collector_;
-  std::unique_ptr<prometheus::Exposer> exposer_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace vnpu

@@ -42,6 +42,12 @@ struct RunOptions {
   std::string record_file;  // VNPU_RECORD
   std::string html_file;    // VNPU_HTML
   std::string trace_file;   // VNPU_TRACE
+  // How long to wait for another rank's host operation; zero for ever. Unset: as long as the server
+  // lets a launch make no progress. VNPU_TIMEOUT
+  std::optional<Duration> timeout;
+  // Tells two jobs of one program apart: without a device name, only ranks with the same arguments
+  // and data meet. FromEnvironment gives it this process's.
+  std::optional<std::vector<std::string>> arguments;
 
   static RunOptions FromEnvironment();
 };
