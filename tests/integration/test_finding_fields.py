@@ -80,7 +80,7 @@ def site(line, *callers, **fields):
 
 @pytest.fixture
 def launch(api):
-    """launch(instructions...) runs them on one core of a recorded device, and gives the findings."""
+    """launch(instructions...) runs them on one core of a recorded device, and gives findings."""
     api.CreateDevice(device="d", spec={"record": True})
     api.Allocate(device="d", size=1024)
 

@@ -57,8 +57,9 @@ def test_the_demo(vnpu):
 
 
 def test_the_python_client(vnpu, server):
-    assert succeeds(vnpu, sys.executable, EXAMPLES / "python/handoff.py", server.address,
-                    env={"PYTHONPATH": str(BUILD / "python")}) == "core 1 received 3 1 4 1 5 9 2 6\n"
+    output = succeeds(vnpu, sys.executable, EXAMPLES / "python/handoff.py", server.address,
+                      env={"PYTHONPATH": str(BUILD / "python")})
+    assert output == "core 1 received 3 1 4 1 5 9 2 6\n"
 
 
 @pytest.fixture
