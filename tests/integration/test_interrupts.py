@@ -65,7 +65,8 @@ def test_a_signal_between_launches_leaves_no_clean_report(vnpu, program, files, 
     process.terminate()
     result = process.finish()
     assert result.returncode == -signal.SIGTERM and "interrupted by SIGTERM" in result.stderr
-    assert (kinds_in(files["VNPU_REPORT"]) if os.path.exists(files["VNPU_REPORT"]) else None) == kinds
+    report = files["VNPU_REPORT"]
+    assert (kinds_in(report) if os.path.exists(report) else None) == kinds
     assert vnpu("replay", files["VNPU_RECORD"], "--json").kinds == (kinds or [])
 
 
