@@ -95,6 +95,10 @@ std::string Rewrite(std::string_view source, const RewriteOptions& options) {
   SpreadTilingType(outline, edits);
   SettleCoreType(outline, options.core_type, edits);
   for (const size_t use : outline.Uses(kTilingKey)) DecideAtRunTime(tokens, use, edits);
+  // The vendor's bfloat16_t is the compiler's own type, and the system's headers need theirs.
+  if (tokens.Find("bfloat16_t", 0, kNone) != kNone) {
+    for (const size_t use : outline.Uses("__bf16")) edits.Replace(use, "::bfloat16_t");
+  }
   return edits.Apply();
 }
 

@@ -22,6 +22,7 @@ struct RewriteOptions {
 // Every token that is kept stays on its line. The rewriter
 // - places local arrays, rewrites launches and gives kernels their entries: see those headers;
 // - removes __global__, __aicore__, __vector__, __cube__, __mix__(...) and [aicore];
+// - makes __bf16 our bfloat16_t;
 // - gives the type of REGISTER_TILING_DEFAULT to a GET_TILING_DATA outside its scope;
 // - drops `constexpr` from an `if` on a core type or tiling key that is known only when run.
 //

@@ -136,7 +136,7 @@ def test_options_give_the_program_its_defaults(cc, program):
     succeeded(cc("--npu-arch=dav-3510", "--cce-auto-sync=off", "k.asc", k_asc="""\
 #include "acl/acl.h"
 #include "kernel_operator.h"
-static_assert(__NPU_ARCH__ == 3510);
+static_assert(__NPU_ARCH__ == 3510 && std::is_same_v<__bf16, bfloat16_t>);
 __global__ __vector__ void kernel() {
   AscendC::LocalTensor<float> x(AscendC::TPosition::VECIN, 0, 8);
   AscendC::Duplicate(x, 1.0F, 8);

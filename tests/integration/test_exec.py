@@ -126,6 +126,14 @@ int main(int, char** words) {
     assert not (folder / "all.json").exists()
 
 
+def test_mssanitizer_turns_on_the_checks_that_it_names(vnpu):
+    show = ["sh", "-c", 'echo "$VNPU_CHECK"']
+    assert vnpu("exec", "mssanitizer", "--tool=racecheck", *show).stdout == "\n"
+    result = vnpu("exec", "mssanitizer", *show, "--tool=initcheck", "--leak-check=yes",
+                  env={"VNPU_CHECK": "redundant"})
+    assert result.stdout == "redundant,uninit\n" and "not implement --leak-check" in result.stderr
+
+
 @pytest.mark.parametrize("args, status, message", [
     (["sh", "-c", "exit 7"], 7, ""),
     (["--", "sh", "-c", "kill -KILL $$"], 137, ""),
