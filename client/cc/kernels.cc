@@ -50,7 +50,7 @@ struct Evidence {
 
 class CodeReader {
  public:
-  explicit CodeReader(const Outline& outline) : tokens_(outline.tokens()) {
+  explicit CodeReader(const Outline& outline) : outline_(outline), tokens_(outline.tokens()) {
     for (const Declaration& declaration : outline.declarations()) {
       by_name_.emplace(tokens_[declaration.name], &declaration);
     }
@@ -64,11 +64,49 @@ class CodeReader {
   }
 
   Evidence Read(const Declaration& kernel) const {
+    Evidence own = ReadFrom({&kernel}, kernel);
+    if (own.cube_calls || own.vector_words || !own.branches.empty() || !TakesAType(kernel))
+      return own;
+    // An adapter's work is in its template argument, which only the code that leads to it names.
+    return ReadFrom(WithCallers(kernel), kernel);
+  }
+
+ private:
+  bool TakesAType(const Declaration& kernel) const {
+    return kernel.IsTemplate() && outline_.Says(kernel, {"typename", "class"});
+  }
+
+  std::vector<const Declaration*> WithCallers(const Declaration& kernel) const {
+    std::vector<const Declaration*> found = {&kernel};
+    std::set<std::string_view> names = {tokens_[kernel.name]};
+    std::set<const Declaration*> taken = {&kernel};
+    for (size_t before = 0; before != found.size();) {
+      before = found.size();
+      for (const Declaration& declaration : outline_.declarations()) {
+        if (taken.contains(&declaration) || !NamesAny(declaration, names)) continue;
+        taken.insert(&declaration);
+        found.push_back(&declaration);
+        names.insert(
+            tokens_[members_.contains(&declaration) ? declaration.qualifier : declaration.name]);
+      }
+    }
+    return found;
+  }
+
+  bool NamesAny(const Declaration& declaration, const std::set<std::string_view>& names) const {
+    for (size_t i = declaration.first; i <= declaration.last; ++i) {
+      if (names.contains(tokens_[i]) && !tokens_.IsOneOf(i - 1, {".", "->"})) return true;
+    }
+    return false;
+  }
+
+  Evidence ReadFrom(std::vector<const Declaration*> pending, const Declaration& kernel) const {
     Evidence evidence;
     std::set<std::string_view> seen = {tokens_[kernel.name]};
-    for (std::vector<const Declaration*> pending = {&kernel}; !pending.empty();) {
+    while (!pending.empty()) {
       const Declaration& declaration = *pending.back();
       pending.pop_back();
+      if (&declaration != &kernel && outline_.Says(declaration, {"__global__"})) continue;
       ReadStatements(declaration, evidence);
       for (size_t i = declaration.first; i <= declaration.last; ++i) {
         if (tokens_[i] == kCoreType) ReadBranch(i, evidence);
@@ -79,7 +117,6 @@ class CodeReader {
     return evidence;
   }
 
- private:
   void Follow(std::string_view name, std::vector<const Declaration*>& pending,
               Evidence& evidence) const {
     for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) {
@@ -129,6 +166,7 @@ class CodeReader {
     }
   }
 
+  const Outline& outline_;
   const Tokens& tokens_;
   std::multimap<std::string_view, const Declaration*> by_name_;
   std::set<const Declaration*> members_;  // Those defined outside their class.

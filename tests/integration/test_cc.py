@@ -167,7 +167,8 @@ int main() { kernel<<<1>>>(); }
 def test_the_vendors_options_are_accepted(cc, program):
     succeeded(cc("@options.txt", "-mllvm", "-cce-aicore-stack-size=0x8000", "-Xhost-start", "-O1",
                  "-Xhost-end", "--cce-enable-sanitizer", "-dc", "k.asc", "-o", "k.o",
-                 options_txt="--npu-soc=Ascend910_9382\r\n'-DWORDS=\\\"two words\\\"'\r\n", k_asc="""\
+                 options_txt="--npu-soc=Ascend910_9382\r\n'-DWORDS=\\\"two words\\\"'\r\n",
+                 k_asc="""\
 #include "acl/acl.h"
 #include <cstdio>
 int main() { std::printf("%s on %s", WORDS, aclrtGetSocName()); }

@@ -1,4 +1,4 @@
-"""`vnpu exec`: projects written for the vendor's toolkit, and the verdict on all their processes."""
+"""`vnpu exec`: projects written for the vendor's toolkit, and one verdict on all processes."""
 import json
 import signal
 
@@ -11,7 +11,8 @@ KERNELS = """\
 #include "kernel_operator.h"
 #include "factor.h"
 extern "C" __global__ __vector__ void scale(GM_ADDR x, int more, GM_ADDR workspace, GM_ADDR) {
-  *reinterpret_cast<__gm__ int*>(x) = FACTOR * BASE + more + (workspace - GetSysWorkSpacePtr() >> 20);
+  const int skipped_mib = (workspace - GetSysWorkSpacePtr()) >> 20;
+  *reinterpret_cast<__gm__ int*>(x) = FACTOR * BASE + more + skipped_mib;
 }
 """
 

@@ -29,8 +29,8 @@ std::string Squeezed(std::string text) {
 }
 
 std::string Launch(const std::string& kernel, const std::string& configuration) {
-  return "::vnpu::ascendc::Launcher([&](auto... vnpu_rest) -> decltype(void(" + kernel + "(vnpu_rest...))) {" + kernel + "(vnpu_rest...);}," +
-         configuration + ")";
+  return "::vnpu::ascendc::Launcher([&](auto... vnpu_rest) -> decltype(void(" + kernel +
+         "(vnpu_rest...))) {" + kernel + "(vnpu_rest...);}," + configuration + ")";
 }
 
 TEST(Rewriter, FindsTheKernelWhateverPrecedesIt) {
@@ -100,15 +100,17 @@ TEST(Rewriter, MakesTheCoreTypeAConstantOnlyInTheUsersFiles) {
 std::vector<std::string> NamesOfParameters(const std::string& list) {
   const Tokens tokens(list);
   std::vector<std::string> names;
-  for (const Parameter& parameter : ParametersAt(tokens, 0)) names.emplace_back(tokens[parameter.name]);
+  for (const Parameter& parameter : ParametersAt(tokens, 0))
+    names.emplace_back(tokens[parameter.name]);
   return names;
 }
 
 TEST(Outline, TellsAParametersNameFromItsType) {
   EXPECT_THAT(NamesOfParameters("(const T, const T a, T const* __restrict b, unsigned int, a::B)"),
               ElementsAre("", "a", "b", "", ""));
-  EXPECT_THAT(NamesOfParameters("(A<B, C> a = {1, 2}, A<B, C>::D, int b[N], void (*c)(int), T... d)"),
-              ElementsAre("a", "", "b", "c", "d"));
+  EXPECT_THAT(
+      NamesOfParameters("(A<B, C> a = {1, 2}, A<B, C>::D, int b[N], void (*c)(int), T... d)"),
+      ElementsAre("a", "", "b", "c", "d"));
   EXPECT_THAT(NamesOfParameters("<typename T, class = void, int N = (1 > 2), If<A, B>* = nullptr>"),
               ElementsAre("T", "", "N", ""));
   EXPECT_THAT(NamesOfParameters("(void)"), ElementsAre());
@@ -135,6 +137,20 @@ TEST(Kernels, InfersCoresFromTheCodeThatAKernelReaches) {
     const std::string source = library + "__global__ void k() {" + body + "}";
     const Outline outline(source);
     EXPECT_EQ(InferCores(outline, outline)["::k()"], cores) << body;
+  }
+}
+
+TEST(Kernels, InfersAnAdaptersCoresFromTheCodeThatLaunchesIt) {
+  const std::string library =
+      "struct Cube { void operator()() { Mmad(); } }; struct Scalar { void operator()() {} };"
+      "__global__ void other() { Cube()(); }"
+      "template <class Op> __global__ void k() { Op()(); }"
+      "template <class Op> struct Device { void Run() { k<Op><<<1>>>(); } };";
+  for (const auto& [op, cores] : {std::pair("Cube", "1, 0"), std::pair("Scalar", "")}) {
+    const std::string source =
+        library + "int main() { other<<<1>>>(); Device<" + op + ">().Run(); }";
+    const Outline outline(source);
+    EXPECT_EQ(InferCores(outline, outline)["::k()"], cores) << op;
   }
 }
 
