@@ -112,7 +112,8 @@ def test_a_key_that_is_not_the_certificates_is_refused(vnpu, pem):
     assert result.returncode == 3 and "client.key" in result.stderr
 
 
-@pytest.mark.parametrize("command", [["serve", "--listen", "127.0.0.1:0"], ["status", "--server", "127.0.0.1:0"]])
+@pytest.mark.parametrize("command", [["serve", "--listen", "127.0.0.1:0"],
+                                     ["status", "--server", "127.0.0.1:0"]])
 def test_a_token_outside_ascii_is_refused(vnpu, command):
     result = vnpu(*command, env={"VNPU_TOKEN": "s\u00e9cret"})
     assert result.returncode == 2 and "ASCII" in result.stderr and "byte 2" in result.stderr
