@@ -41,7 +41,7 @@ using namespace vnpu::ascendc;
 TPipe* GetTPipePtr() { return KernelCore::Current().registers.pipe; }
 
 TPipe& TPipe::operator=(const TPipe& other) {
-  used_ = other.used_;
+  if (this != &other) used_ = other.used_;
   return *this;
 }
 

@@ -143,6 +143,7 @@ constexpr TensorTrait<T, kPosition, LayoutType> MakeTensorTrait(const LayoutType
   return layout;
 }
 
+// NOLINTBEGIN(readability-identifier-naming): the vendor names these.
 template <typename T>
 struct is_layout : std::false_type {};
 template <typename Sizes, typename Steps>
@@ -154,5 +155,6 @@ template <typename T>
 struct is_tensorTrait : std::bool_constant<!std::is_same_v<T, PrimT<T>>> {};
 template <typename T>
 inline constexpr bool is_tensorTrait_v = is_tensorTrait<T>::value;
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace AscendC

@@ -24,6 +24,7 @@ using remove_cvref = remove_cv<remove_reference_t<T>>;
 template <typename T>
 using remove_cvref_t = typename remove_cvref<T>::type;
 
+// NOLINTBEGIN(readability-identifier-naming): the vendor names these.
 template <typename T, typename... Choices>
 struct is_one_of : bool_constant<(is_same_v<T, Choices> || ...)> {};
 template <typename T, typename... Choices>
@@ -41,6 +42,7 @@ template <typename... Parts>
 struct is_tuple<tuple<Parts...>> : true_type {};
 template <typename T>
 inline constexpr bool is_tuple_v = is_tuple<remove_cvref_t<T>>::value;
+// NOLINTEND(readability-identifier-naming)
 
 template <typename... Any>
 inline constexpr bool always_false_v = false;
