@@ -22,6 +22,7 @@ constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16;
 constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
 constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
 constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
+constexpr int32_t HALF_FACTOR = 2;
 constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
 

@@ -124,12 +124,15 @@ using ::half;
 using int4b_t = vnpu::ascendc::Int4;
 using float16_t = half;
 using float32_t = float;
+// The 950's scale type, which code for several chips names. Here it is only a byte to copy.
+enum class fp8_e8m0_t : uint8_t {};  // NOLINT(readability-identifier-naming)
 
 // The element type of a TensorTrait, and any other type itself. It takes no part in deduction.
 template <typename T>
 using PrimT = typename vnpu::ascendc::Primitive<T>::Type;
 }  // namespace AscendC
 
+using AscendC::float32_t;
 using AscendC::int4b_t;
 
 namespace vnpu::ascendc {
