@@ -4,7 +4,7 @@ project(ascendc_examples CXX)
 
 find_package(vnpu REQUIRED)
 
-foreach(example add relay)
+foreach(example add matmul relay)
   add_executable(${example} ${example}.asc)
   vnpu_ascendc(${example} NPU_ARCH dav-2201)
 endforeach()

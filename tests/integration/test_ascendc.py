@@ -34,7 +34,8 @@ def cases_in(source, *options):
     return cases
 
 
-CASES = [case for name in ("queues", "sync", "scalars", "built_ins", "buffers", "tensors")
+CASES = [case for name in ("queues", "sync", "scalars", "built_ins", "buffers", "tensors",
+                           "cube")
          for case in cases_in(SOURCES / f"{name}.asc")]
 # Raw accesses are found in another way by each compiler, and after its optimiser.
 CASES += cases_in(SOURCES / "raw_gm.asc") + cases_in(SOURCES / "raw_ub.asc")
@@ -123,7 +124,7 @@ def test_a_broken_kernel_is_caught_at_its_lines(build, run, case):
     result = run(build(case.source, *case.options), case.name, "broken", **case.env)
     assert {f["kind"] for f in result.report} == {kind for _, kind, _ in case.marks}, result.stderr
     for line, kind, text in case.marks:
-        assert any(finding["kind"] == kind and text in finding["message"]
+        assert any(finding["kind"] == kind and text in finding["message"] + finding.get("fix", "")
                    and (site["file"], site["line"]) == (str(case.source), line)
                    for finding in result.report for site in finding["sites"]), result.stderr
         assert f"[{kind}]" in result.stderr

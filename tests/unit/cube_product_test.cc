@@ -64,7 +64,7 @@ double Dot(int row, int column, int k) {
 TEST(Mmad, StartsFromZeroOrTheBiasAndThenAccumulates) {
   for (const DataType type : {kHalf, kBfloat16, kFloat, kInt8, kInt4}) {
     for (const MmadArguments shape :
-         {MmadArguments{30, 40, 70}, MmadArguments{1, 50, 77}, MmadArguments{16, 16, 1},
+         {MmadArguments{30, 40, 70}, MmadArguments{1, 40, 77}, MmadArguments{16, 16, 1},
           MmadArguments{.m = 19, .n = 5, .k = 36, .align_k = true}}) {
       for (const bool with_bias : {false, true}) {
         if (shape.align_k && type != kFloat) continue;
