@@ -49,6 +49,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Runs kernels without a card, and finds han
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # For `vnpu cc` and find_package(vnpu). A server needs none of them.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
-       clang-19 g++ libboost1.81-dev libfmt-dev libgrpc++-dev libprotobuf-dev libspdlog-dev
-       protobuf-compiler-grpc)
+       clang-19 g++ libboost1.81-dev libclang-rt-19-dev libfmt-dev libgrpc++-dev libprotobuf-dev
+       libspdlog-dev protobuf-compiler-grpc)
 include(CPack)
