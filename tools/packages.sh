@@ -7,13 +7,13 @@ build_packages=(
   prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc zlib1g-dev
 )
 # What configuring looks for must be there the first time, whichever command that is.
-developer_packages=(ccache clang-19 libgmock-dev libgtest-dev python3)
+developer_packages=(ccache clang-19 libclang-rt-19-dev libgmock-dev libgtest-dev python3)
 test_packages=(
   chromium chromium-driver python3-selenium
   git iproute2 make openmpi-bin openssl
   python3-grpcio python3-numpy python3-protobuf python3-pytest
 )
-sanitize_packages=(libclang-rt-19-dev llvm-19)  # The last names lines in reports.
+sanitize_packages=(llvm-19)  # It names lines in reports.
 lint_packages=(clang-format-19 clang-tidy-19 flake8 git libhiredis-dev mypy shellcheck)
 bench_packages=(libhiredis-dev redis-server)
 deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)

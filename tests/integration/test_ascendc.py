@@ -40,6 +40,7 @@ CASES = [case for name in ("queues", "sync", "scalars", "built_ins", "buffers", 
 # Raw accesses are found in another way by each compiler, and after its optimiser.
 CASES += cases_in(SOURCES / "raw_gm.asc") + cases_in(SOURCES / "raw_ub.asc")
 VARIANTS = [*cases_in(SOURCES / "raw_gm.asc", "-O2"), *cases_in(SOURCES / "raw_ub.asc", "-O2"),
+            *cases_in(SOURCES / "raw_gm.asc", "-fsanitize=address"),
             *cases_in(SOURCES / "raw_gm.asc", "--compiler=g++"),
             *cases_in(SOURCES / "raw_gm.asc", "--compiler=g++", "-O2"),
             *cases_in(SOURCES / "scalars.asc", "--compiler=g++")]
