@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "vnpu/core.h"
+#include "vnpu/call_options.h"
 #include "vnpu/detail/finding_kind.h"
 #include "vnpu/detail/instruction.h"
+#include "vnpu/tensor.h"
 
 namespace vnpu {
 

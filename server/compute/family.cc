@@ -147,7 +147,7 @@ bool Plan::CheckWork() const {
     for (const Footprint& footprint : uses[i].footprints) {
       const int64_t pieces = footprint.pieces();
       // One that reaches this far is out of bounds, which is the better thing to say.
-      if (MemoryOf(i) != Memory::GM && footprint.end() > kMaxWrittenBytes / 16) return true;
+      if (MemoryOf(i) != Memory::GM && footprint.end() > kLargestLocalMemory) return true;
       if (pieces > kMaxPieces ||
           (uses[i].written && pieces > 1 && pieces * footprint.bytes > kMaxWrittenBytes)) {
         return Refuse(why, "operand {} has {} pieces of {} bytes, more than a core can hold", i,

@@ -17,6 +17,8 @@
 
 namespace vnpu::compute {
 
+inline constexpr int64_t kLargestLocalMemory = 1 << 20;
+
 struct Family;
 
 struct Operation {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "server/compute/kernels.h"
+#include "server/compute/formula_names.h"
 #include "server/compute/transcendental.h"
 
 namespace vnpu::compute {

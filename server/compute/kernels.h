@@ -5,44 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "server/compute/formula_names.h"
 #include "vnpu/types.h"
 
 namespace vnpu::compute {
 
 inline constexpr int kBlockBytes = 32;
 inline constexpr int kDataTypes = static_cast<int>(DataType::kInt4) + 1;
-
-// What becomes of an element d of the destination, given elements a and b of the sources.
-enum class Formula : uint8_t {
-  kFirst,
-  kSecond,
-  kAdd,
-  kSub,
-  kMul,
-  kDiv,
-  kMax,
-  kMin,
-  kAddRelu,
-  kSubRelu,
-  kMulAddDst,        // a * b + d
-  kFusedMulAdd,      // a * d + b
-  kFusedMulAddRelu,  // likewise, and at least 0
-  kAbs,
-  kRelu,
-  kLeakyRelu,
-  kExp,
-  kLn,
-  kSqrt,
-  kRsqrt,
-  kReciprocal,
-  kNot,
-  kAnd,
-  kOr,
-  kShiftLeft,
-  kShiftRight,
-  kShiftRightRounded,
-};
-inline constexpr int kFormulas = static_cast<int>(Formula::kShiftRightRounded) + 1;
 
 // `b_step` is kBlockBytes, or 0 to use one block throughout. Operands may overlap, and those that
 // the formula ignores must still be readable.

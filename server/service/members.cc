@@ -87,13 +87,13 @@ Members::Admission Members::JudgeSecondArrival(int rank, bool same_program) {
   const Place& place = places_[rank];
   if (!gone(rank)) {
     // No lease would ever end this one. An unnamed rank may be somebody else's, in a debugger.
-    const bool is_forsaken =
-        place.lease->length() == 0s && IsOutOfTouch(place) && (place.hung_up || !unnamed_);
-    if (is_forsaken || (!unnamed_ && (failed_ || closed_))) {
+    const bool is_dead_with_no_lease = place.lease->length() == 0s && IsOutOfTouch(place) &&
+                                       (place.closed_while_alive || !unnamed_);
+    if (is_dead_with_no_lease || (!unnamed_ && (failed_ || closed_))) {
       Lose(rank, "was replaced by a new process of that rank");
     }
   }
-  if (failed_ || (unnamed_ && place.hung_up)) Close();
+  if (failed_ || (unnamed_ && place.closed_while_alive)) Close();
   if (unnamed_ || gone(rank) || IsOutOfTouch(place)) return NextRun();
   if (!same_program) {
     throw FailedPrecondition(fmt::format(
@@ -109,9 +109,9 @@ Members::Admission Members::JudgeSecondArrival(int rank, bool same_program) {
 Members::Admission Members::JudgeForVacancy(Likeness likeness) {
   const bool must_wait =
       (failed_ && gone_ == arrived_ &&
-       !HasWaited(latecomer_since_, std::min(kWaitForRetry, grace_length_ / 4))) ||
+       !HasWaited(waiting_for_retry_since_, std::min(kWaitForRetry, grace_length_ / 4))) ||
       (unnamed_ && likeness != Likeness::kEqual &&
-       !HasWaited(lookalike_since_, std::min(kWaitForEquals, grace_length_ / 4)));
+       !HasWaited(waiting_for_equals_since_, std::min(kWaitForEquals, grace_length_ / 4)));
   return must_wait ? Admission::kLater : Admission::kNow;
 }
 
@@ -152,12 +152,12 @@ void Members::Attend(const CallPtr& call) {
   Place& place = places_[RankOf(call->As<v1::RenewRequest>().holder())];
   EndAttendance(place.attendance);
   place.attendance = call;
-  place.disconnected = place.hung_up = false;
+  place.disconnected = place.closed_while_alive = false;
   context_.OnCancel(*call, [&place, cancelled = std::weak_ptr(call)] {
     if (!place.attendance || place.attendance != cancelled.lock()) return;
     place.attendance = nullptr;
     place.disconnected = true;
-    place.hung_up =
+    place.closed_while_alive =
         place.last_heartbeat && TimePoint::clock::now() - *place.last_heartbeat < kThreeHeartbeats;
   });
 }

@@ -75,7 +75,8 @@ class Members {
     std::optional<TimePoint> last_heartbeat;
     CallPtr attendance;
     bool disconnected = false;
-    bool hung_up = false;  // Its connection closed while it was running, as when it is killed.
+    bool closed_while_alive =
+        false;  // Its connection closed while it was running, as when it is killed.
   };
 
   Admission Judge(const v1::JoinRunRequest& request);
@@ -100,8 +101,8 @@ class Members {
   bool failed_ = false;  // A rank was lost.
   bool closed_ = false;
   std::optional<Lease> grace_;
-  std::optional<TimePoint> latecomer_since_;
-  std::optional<TimePoint> lookalike_since_;
+  std::optional<TimePoint> waiting_for_retry_since_;
+  std::optional<TimePoint> waiting_for_equals_since_;
 };
 
 }  // namespace vnpu::service

@@ -64,12 +64,12 @@ TEST(LoadData, MovesFractalsUpOrDown) {
       const int fractal = 7 + (descending ? -3 : 3) * (i / 512);
       expected.SetBits(i / 512 * 2 * 512 + i % 512, from.Bits(fractal * 512 + i % 512));
     }
-    ASSERT_EQ(rig.Run(CubeOp::kLoadData, {&to, &from},
-                      LoadDataArguments{.count = 3,
-                                        .source_stride = 3,
-                                        .destination_gap = 1,
-                                        .descending = descending}),
-              "");
+    ASSERT_EQ(
+        rig.Run(
+            CubeOp::kLoadData, {&to, &from},
+            LoadDataArguments{
+                .count = 3, .source_stride = 3, .destination_gap = 1, .descending = descending}),
+        "");
     EXPECT_TRUE(AreSame(to, expected));
   }
 }
@@ -89,11 +89,11 @@ TEST(LoadData, TransposesSquaresOfEachType) {
                          from.Bits(2 * square * side * side + place(i % side, i / side, 0)));
       }
     }
-    ASSERT_EQ(FootprintRig().Run(
-                  CubeOp::kLoadData, {&to, &from},
-                  LoadDataArguments{
-                      .count = 3, .source_stride = 2, .fractal_gap = 2, .transpose = true}),
-              "");
+    ASSERT_EQ(
+        FootprintRig().Run(
+            CubeOp::kLoadData, {&to, &from},
+            LoadDataArguments{.count = 3, .source_stride = 2, .fractal_gap = 2, .transpose = true}),
+        "");
     EXPECT_TRUE(AreSame(to, expected)) << Name(type);
   }
 }
@@ -116,9 +116,9 @@ std::vector<std::vector<uint64_t>> Unfold(const Elements& image, const LoadData3
           const int y = top + i / group / w.filter * h.dilation;
           const int x = left + i / group % w.filter * w.dilation;
           const bool inside = y >= 0 && y < h.size && x >= 0 && x < w.size;
-          row.push_back(inside ? image.Bits(first * h.size * w.size + (y * w.size + x) * group +
-                                            i % group)
-                               : padding);
+          row.push_back(
+              inside ? image.Bits(first * h.size * w.size + (y * w.size + x) * group + i % group)
+                     : padding);
         }
       }
     }
@@ -192,6 +192,21 @@ TEST(LoadData3D, RepeatsAlongRowsOrColumnsAndWrapsAtTheBoundary) {
     }
     ASSERT_EQ(FootprintRig().Run(CubeOp::kLoadData3D, {&to, &image}, load), "");
     EXPECT_TRUE(AreSame(to, expected));
+  }
+}
+
+TEST(LoadData3D, DoesNotWrapASourceThatStartsOutsideL1) {
+  for (const int64_t offset : {int64_t{-1024}, int64_t{1} << 40, int64_t{1} << 62}) {
+    Instruction in = Instruction::Of(Kind::kCube, CubeOp::kLoadData3D);
+    in.operands[0] = {.memory = L0A, .type = kHalf};
+    in.operands[1] = {.offset = offset, .memory = L1, .type = kHalf};
+    const LoadData3DArguments load{
+        .height = {4}, .width = {4}, .channels = 16, .rows = 16, .columns = 16, .boundary = 1024};
+    ASSERT_EQ(Pack(load, in), std::nullopt);
+    Extents extents;
+    std::string why;
+    ASSERT_TRUE(Inspect(in, extents, why)) << why;
+    EXPECT_TRUE(extents[1].begin < 0 || extents[1].begin >= 1 << 20) << offset;
   }
 }
 

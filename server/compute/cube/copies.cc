@@ -75,7 +75,7 @@ uint64_t ExecuteBias(const Run& run) {
   return 0;
 }
 
-// The indices go where no instruction but Mmad reaches them, so L0B's footprint stands for both.
+// The indices are kept outside L0B. Only Mmad reads them, so L0B's footprint covers their races.
 bool PrepareSparse(Plan& plan) {
   const int64_t bytes = plan.arguments<LoadSparseArguments>().count * kFractalBytes;
   plan.Write(0, Footprint{bytes});

@@ -21,7 +21,7 @@ int64_t PlacesAlong(const ImageAxis& axis) {
   return room < 0 ? 0 : room / std::max<int64_t>(axis.stride, 1) + 1;
 }
 
-// Nothing in the padding.
+// No value for a place in the padding.
 std::optional<int64_t> PixelAlong(const ImageAxis& axis, int64_t place, int64_t tap) {
   const int64_t pixel = place * axis.stride + tap * axis.dilation - axis.pad_before;
   return pixel >= 0 && pixel < axis.size ? std::optional(pixel) : std::nullopt;
@@ -40,8 +40,8 @@ class Part {
   int64_t rows() const { return load_.rows * (load_.repeat_columns ? 1 : load_.repeats); }
   int64_t row_bytes() const { return repeat_bytes() * (load_.repeat_columns ? load_.repeats : 1); }
   bool empty() const {
-    return load_.height.size * load_.width.size * load_.channels * taps() == 0 ||
-           rows() * row_bytes() == 0;
+    return std::min({load_.height.size, load_.width.size, load_.channels, taps(), rows(),
+                     row_bytes()}) == 0;
   }
   int64_t last_group_bytes() const { return BytesIn(load_.channels) % kBlockBytes; }
 
@@ -84,7 +84,9 @@ class Part {
            column / repeat_bytes() * load_.repeat_stride * kBlockBytes + column % repeat_bytes();
   }
   int64_t Wrapped(int64_t offset) const {
-    return load_.boundary == 0 ? offset : (origin_ + offset) % load_.boundary - origin_;
+    // A source that starts outside L1 must stay out of bounds.
+    if (load_.boundary == 0 || origin_ < 0 || origin_ > kLargestLocalMemory) return offset;
+    return (origin_ + offset) % load_.boundary - origin_;
   }
 
   const LoadData3DArguments load_;

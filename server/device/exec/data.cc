@@ -18,6 +18,8 @@ constexpr int64_t kMaxWindowBytes = 1 << 16;
 // An instruction costs one unit of the budget, and one more for this many bytes or small steps.
 constexpr int64_t kBytesPerUnit = 1024;
 constexpr int64_t kStepsPerUnit = 8;
+// With strides of 0, a cube instruction can do much work on few bytes.
+constexpr int64_t kUnitsPerCubeInstruction = 64;
 
 compute::Buffers BuffersOf(const Work& work) {
   compute::Buffers buffers;
@@ -206,6 +208,7 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
   }
   const uint64_t value =
       in.kind == Kind::kAccess ? 0 : compute::Execute(in, BuffersOf(work), core.registers);
+  if (in.kind == Kind::kCube) machine.budget -= kUnitsPerCubeInstruction;
   if (in.kind == Kind::kCopy) machine.budget -= CopyView(in).pieces() / kStepsPerUnit;
   if (in.operands[0].memory == Memory::GM && in.kind != Kind::kAccess &&
       work.regions[0] != nullptr) {

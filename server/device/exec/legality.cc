@@ -274,7 +274,7 @@ class Judge {
   }
 
   bool CheckComputed(const Row& row) {
-    // The first instructions were released with the one kind of finding for all that is wrong.
+    // Instructions of release 0.1 keep `illegal-instruction`, which users' tests may expect.
     const FindingKind refusal = row.level == kFirstInstructionLevel
                                     ? FindingKind::kIllegalInstruction
                                     : FindingKind::kBadArgument;
