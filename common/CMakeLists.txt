@@ -1,4 +1,4 @@
-vnpu_library(common base isa)
+vnpu_library(common base isa isa/library)
 target_link_libraries(vnpu_common PRIVATE fmt::fmt)
 
 add_subdirectory(wire)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/isa/library/functions.h"
 #include "common/isa/names.h"
 #include "common/isa/table.h"
 #include "common/isa/views.h"
@@ -50,6 +51,11 @@ std::string DetailsOf(const Instruction& in) {
 }  // namespace
 
 std::string Describe(const Instruction& instruction) {
+  if (instruction.Is(Kind::kVector, kLibraryOp)) {
+    const auto* function =
+        library::FindFunction(ArgumentsOf<LibraryArguments>(instruction).function);
+    if (function != nullptr) return std::string(function->name);
+  }
   const Row* row = FindRow(instruction);
   return row == nullptr ? "?" : std::string(row->name) + DetailsOf(instruction);
 }

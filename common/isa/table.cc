@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/isa/cube_arguments.h"
+#include "common/isa/library/arguments.h"
 #include "common/isa/vector_arguments.h"
 
 namespace vnpu {
@@ -34,6 +35,7 @@ constexpr Row kRows[] = {
   VNPU_COMPUTES(Kind::kVector, number, Name, level, OnV, operands, types, Arguments, script)
 #define VNPU_CUBE(number, Name, level, pipe, operands, types, Arguments, script, ...) \
   VNPU_COMPUTES(Kind::kCube, number, Name, level, pipe, operands, types, Arguments, script)
+#include "common/isa/library/instructions.def"
 #include "vnpu/detail/instructions.def"
 };
 

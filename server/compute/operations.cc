@@ -11,6 +11,7 @@ namespace vnpu::compute {
   extern const Family family;
 #define VNPU_CUBE(number, Name, level, pipe, operands, types, Arguments, script, family) \
   extern const Family family;
+#include "common/isa/library/instructions.def"
 #include "vnpu/detail/instructions.def"
 
 namespace {
@@ -27,7 +28,8 @@ constexpr Operations kOperations = [] {
   all.vector[number] = {&(family), (operands).count - 1, __VA_ARGS__};
 #define VNPU_CUBE(number, Name, level, pipe, operands, types, Arguments, script, family) \
   all.cube[number] = {&(family), (operands).count - 1};
-#include "vnpu/detail/instructions.def"  // NOLINT(readability-duplicate-include)
+#include "common/isa/library/instructions.def"  // NOLINT(readability-duplicate-include)
+#include "vnpu/detail/instructions.def"         // NOLINT(readability-duplicate-include)
   return all;
 }();
 

@@ -37,6 +37,7 @@ def cases_in(source, *options):
 CASES = [case for name in ("queues", "sync", "scalars", "built_ins", "buffers", "tensors",
                            "cube")
          for case in cases_in(SOURCES / f"{name}.asc")]
+CASES += cases_in(SOURCES / "library_values.asc") + cases_in(SOURCES / "library_mistakes.asc")
 # Raw accesses are found in another way by each compiler, and after its optimiser.
 CASES += cases_in(SOURCES / "raw_gm.asc") + cases_in(SOURCES / "raw_ub.asc")
 VARIANTS = [*cases_in(SOURCES / "raw_gm.asc", "-O2"), *cases_in(SOURCES / "raw_ub.asc", "-O2"),

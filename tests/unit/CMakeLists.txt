@@ -1,4 +1,5 @@
-vnpu_test(compute_test SOURCES compute_test.cc vector_test.cc LIBRARIES vnpu::compute)
+vnpu_test(compute_test SOURCES compute_test.cc library_test.cc vector_test.cc
+          LIBRARIES vnpu::compute)
 vnpu_test(cube_test SOURCES cube_load_test.cc cube_product_test.cc rearrange_test.cc
           cube_client_test.cc LIBRARIES vnpu::compute vnpu::embed)
 vnpu_test(table_test SOURCES table_test.cc wire_numbers_test.cc LIBRARIES vnpu::wire)

@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 
+#include "common/isa/library/arguments.h"
 #include "common/isa/names.h"
 #include "common/isa/table.h"
 #include "vnpu/cube.h"
@@ -27,39 +28,80 @@ void AddPackedForm(Lines& lines) {
   lines.insert({PIN(Kind::kFlag), PIN(Kind::kBarrier), PIN(Kind::kSlot), PIN(Kind::kCounter),
                 PIN(Kind::kMutex), PIN(Kind::kCopy), PIN(Kind::kVector), PIN(Kind::kScalar),
                 PIN(Kind::kCacheFlush), PIN(Kind::kAccess), PIN(Kind::kFault), PIN(Kind::kCube)});
-  lines.insert({PIN(SyncOp::kSet), PIN(SyncOp::kWait), PIN(AccessOp::kRead), PIN(AccessOp::kWrite),
-                PIN(BarrierOp::kPipe), PIN(BarrierOp::kScalarFence), PIN(SlotOp::kIBSet),
-                PIN(SlotOp::kIBWait), PIN(SlotOp::kSyncAll), PIN(SlotOp::kStore), PIN(SlotOp::kAdd),
-                PIN(SlotOp::kAwaitEqual), PIN(SlotOp::kAwaitAtLeast), PIN(CounterOp::kSet),
-                PIN(CounterOp::kWait), PIN(CounterOp::kSyncAll), PIN(kAnyMode), PIN(kMix),
-                PIN(kUncached), PIN(kContinues), PIN(kMasked)});
+  lines.insert({PIN(SyncOp::kSet),
+                PIN(SyncOp::kWait),
+                PIN(AccessOp::kRead),
+                PIN(AccessOp::kWrite),
+                PIN(BarrierOp::kPipe),
+                PIN(BarrierOp::kScalarFence),
+                PIN(SlotOp::kIBSet),
+                PIN(SlotOp::kIBWait),
+                PIN(SlotOp::kSyncAll),
+                PIN(SlotOp::kStore),
+                PIN(SlotOp::kAdd),
+                PIN(SlotOp::kAwaitEqual),
+                PIN(SlotOp::kAwaitAtLeast),
+                PIN(CounterOp::kSet),
+                PIN(CounterOp::kWait),
+                PIN(CounterOp::kSyncAll),
+                PIN(kAnyMode),
+                PIN(kMix),
+                PIN(kUncached),
+                PIN(kContinues),
+                PIN(kMasked)});
   lines.insert({PIN(Atomic::kNone), PIN(Atomic::kAdd), PIN(Atomic::kMax), PIN(Atomic::kMin),
                 PIN(Padding::kNone), PIN(Padding::kScalar), PIN(Padding::kFirstElement),
                 PIN(CoreKind::kDefault), PIN(CoreKind::kAiv), PIN(CoreKind::kAic),
                 PIN(UnitFlag::kOff), PIN(UnitFlag::kWait), PIN(UnitFlag::kWaitAndFlip),
                 PIN(Hf32::kOff), PIN(Hf32::kTiesToEven), PIN(Hf32::kTiesToZero)});
-  lines.insert({PIN(Rounding::kNone), PIN(Rounding::kRint), PIN(Rounding::kFloor),
-                PIN(Rounding::kCeil), PIN(Rounding::kRound), PIN(Rounding::kTrunc),
-                PIN(Rounding::kOdd), PIN(ResultOrder::kValueIndex), PIN(ResultOrder::kIndexValue),
-                PIN(ResultOrder::kOnlyValue), PIN(ResultOrder::kOnlyIndex), PIN(Comparison::kLT),
-                PIN(Comparison::kGT), PIN(Comparison::kEQ), PIN(Comparison::kLE),
-                PIN(Comparison::kGE), PIN(Comparison::kNE), PIN(Selection::kSameBits),
-                PIN(Selection::kScalar), PIN(Selection::kTensor), PIN(Selection::kRegisterScalar),
-                PIN(VectorRegister::kCompareLow), PIN(VectorRegister::kCompareHigh),
-                PIN(VectorRegister::kSum), PIN(VectorRegister::kExtreme),
-                PIN(VectorRegister::kExtremeIndex), PIN(VectorRegister::kMerged)});
-  lines.insert({PIN(offsetof(Instruction, kind)), PIN(offsetof(Instruction, op)),
-                PIN(offsetof(Instruction, pipe)), PIN(offsetof(Instruction, event)),
-                PIN(offsetof(Instruction, mode)), PIN(offsetof(Instruction, flags)),
+  lines.insert({PIN(Rounding::kNone),
+                PIN(Rounding::kRint),
+                PIN(Rounding::kFloor),
+                PIN(Rounding::kCeil),
+                PIN(Rounding::kRound),
+                PIN(Rounding::kTrunc),
+                PIN(Rounding::kOdd),
+                PIN(ResultOrder::kValueIndex),
+                PIN(ResultOrder::kIndexValue),
+                PIN(ResultOrder::kOnlyValue),
+                PIN(ResultOrder::kOnlyIndex),
+                PIN(Comparison::kLT),
+                PIN(Comparison::kGT),
+                PIN(Comparison::kEQ),
+                PIN(Comparison::kLE),
+                PIN(Comparison::kGE),
+                PIN(Comparison::kNE),
+                PIN(Selection::kSameBits),
+                PIN(Selection::kScalar),
+                PIN(Selection::kTensor),
+                PIN(Selection::kRegisterScalar),
+                PIN(VectorRegister::kCompareLow),
+                PIN(VectorRegister::kCompareHigh),
+                PIN(VectorRegister::kSum),
+                PIN(VectorRegister::kExtreme),
+                PIN(VectorRegister::kExtremeIndex),
+                PIN(VectorRegister::kMerged)});
+  lines.insert({PIN(offsetof(Instruction, kind)),       PIN(offsetof(Instruction, op)),
+                PIN(offsetof(Instruction, pipe)),       PIN(offsetof(Instruction, event)),
+                PIN(offsetof(Instruction, mode)),       PIN(offsetof(Instruction, flags)),
                 PIN(offsetof(Instruction, pad_before)), PIN(offsetof(Instruction, pad_after)),
-                PIN(offsetof(Instruction, site)), PIN(offsetof(Instruction, id)),
-                PIN(offsetof(Instruction, count)), PIN(offsetof(Instruction, repeat)),
-                PIN(offsetof(Instruction, index)), PIN(offsetof(Instruction, scalar)),
-                PIN(offsetof(Instruction, mask)), PIN(offsetof(Instruction, operands)),
-                PIN(offsetof(Operand, offset)), PIN(offsetof(Operand, limit)),
-                PIN(offsetof(Operand, stride)), PIN(offsetof(Operand, allocation)),
-                PIN(offsetof(Operand, memory)), PIN(offsetof(Operand, type)),
-                PIN(offsetof(Operand, block_stride)), PIN(sizeof(Operand))});
+                PIN(offsetof(Instruction, site)),       PIN(offsetof(Instruction, id)),
+                PIN(offsetof(Instruction, count)),      PIN(offsetof(Instruction, repeat)),
+                PIN(offsetof(Instruction, index)),      PIN(offsetof(Instruction, scalar)),
+                PIN(offsetof(Instruction, mask)),       PIN(offsetof(Instruction, operands)),
+                PIN(offsetof(Operand, offset)),         PIN(offsetof(Operand, limit)),
+                PIN(offsetof(Operand, stride)),         PIN(offsetof(Operand, allocation)),
+                PIN(offsetof(Operand, memory)),         PIN(offsetof(Operand, type)),
+                PIN(offsetof(Operand, block_stride)),   PIN(sizeof(Operand))});
+}
+
+void AddLibraries(Lines& lines) {
+  lines.insert({PIN(kLibraryOp), PIN(LibraryOption::kFirstAxis), PIN(LibraryOption::kFractal),
+                PIN(LibraryOption::kPacked), PIN(LibraryOption::kReciprocal),
+                PIN(LibraryOption::kInverse), PIN(LibraryOption::kBitMask),
+                PIN(LibraryOption::kWideScales)});
+#define VNPU_LIBRARY(number, Name, ...) lines.insert(PIN(Library::k##Name));
+#include "vnpu/detail/library.def"
 }
 
 template <typename T>
@@ -75,7 +117,8 @@ void AddArguments(const Row& row, Lines& lines) {
     Instruction in;
     SetArgument(in, field, 1);
     const auto* bytes = reinterpret_cast<const uint8_t*>(&in);
-    const auto* set = std::find_if(bytes, bytes + sizeof in, [](uint8_t byte) { return byte != 0; });
+    const auto* set =
+        std::find_if(bytes, bytes + sizeof in, [](uint8_t byte) { return byte != 0; });
     lines.insert(fmt::format("argument {} {} = {} bits from bit {}", row.name, field.name,
                              field.bits(), 8 * (set - bytes) + std::countr_zero(*set)));
   }
@@ -115,6 +158,7 @@ TEST(WireNumbers, AreThoseThatWerePinned) {
   AddNamed<FindingKind>("finding", lines);
   AddNamed<VectorOp>("vector", lines);
   AddNamed<CubeOp>("cube", lines);
+  AddLibraries(lines);
   for (const Row& row : Rows()) AddArguments(row, lines);
   AddFile(*v1::ExecuteRequest::descriptor()->file(), lines);
   AddFile(*v1::Recording::descriptor()->file(), lines);

@@ -22,6 +22,7 @@
 #include "vnpu/ascendc/intrinsics.h"
 #include "vnpu/ascendc/keywords.h"
 #include "vnpu/ascendc/layout.h"
+#include "vnpu/ascendc/library/library.h"
 #include "vnpu/ascendc/matrix.h"
 #include "vnpu/ascendc/pipe.h"
 #include "vnpu/ascendc/profiling.h"

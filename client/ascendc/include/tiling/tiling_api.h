@@ -2,3 +2,4 @@
 #pragma once
 
 #include "tiling/platform/platform_ascendc.h"
+#include "vnpu/ascendc/library/host_tiling.h"
