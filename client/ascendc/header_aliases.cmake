@@ -42,3 +42,8 @@ endforeach()
 foreach(name IN ITEMS algorithm cmath tuple type_traits utility)
   alias_headers(kernel_operator.h std/${name} utils/std/${name})
 endforeach()
+
+alias_headers(lib/matmul_intf.h adv_api/matmul/matmul adv_api/matmul_intf lib/matmul/constant_tiling
+  lib/matmul/matmul lib/matmul/matmul_intf lib/matmul/tiling lib/matrix/matmul/matmul
+  lib/matrix/matmul/tiling)
+alias_headers(tiling/tiling_api.h lib/matmul/bmm_tiling lib/matmul/matmul_tiling)

@@ -8,6 +8,7 @@
 #include "client/ascendc/kernel/buffers.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
+#include "client/ascendc/kernel/matmul/hooks.h"
 #include "vnpu/ascendc/cube/layout_copy.h"
 #include "vnpu/ascendc/pipe.h"
 #include "vnpu/detail/vector_op.h"
@@ -42,7 +43,7 @@ Instruction CopyOf(const Operand& to, const Operand& from, uint32_t pieces, int6
 }
 
 void PostUnlessEmpty(const Instruction& copy, Line line) {
-  if (copy.repeat > 0 && copy.count > 0) Post(copy, line);
+  if (copy.repeat > 0 && copy.count > 0 && !matmul::HandOverCopy(copy, line)) Post(copy, line);
 }
 
 // Where the vendor leaves padding unspecified, it repeats the piece's first element.

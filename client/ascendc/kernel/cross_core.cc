@@ -5,6 +5,7 @@
 #include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
+#include "client/ascendc/kernel/matmul/hooks.h"
 #include "vnpu/ascendc/system.h"
 
 namespace vnpu::ascendc {
@@ -107,6 +108,7 @@ void PostCrossCoreFlag(CounterOp op, int mode, pipe_t pipe, int id, Line line) {
   const KernelCore& core = KernelCore::Current();
   const bool pipes_wait = core.chip().Has(Feature::kCrossCoreMode4);
   if (OnKirin() || (pipes_wait && pipe != PIPE_ALL && !core.Has(PipeOf(pipe)))) return;
+  matmul::CheckFlagIsFree(id, line);
 
   Instruction flag = Instruction::Of(Kind::kCounter, op);
   flag.mode = mode;

@@ -16,6 +16,8 @@ class GmMirror {
  public:
   explicit GmMirror(const Device& device) : device_(device) {}
 
+  const Device& device() const { return device_; }
+
   void Lock() { mutex_.lock(); }
   void Unlock() { mutex_.unlock(); }
 

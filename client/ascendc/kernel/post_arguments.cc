@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/ascendc/kernel/kernel_core.h"
+#include "client/ascendc/kernel/matmul/hooks.h"
 #include "common/isa/describe.h"
 #include "common/isa/table.h"
 #include "vnpu/ascendc/element.h"
@@ -50,6 +51,7 @@ Instruction InstructionOf(VectorOp op, std::initializer_list<Operand> operands, 
 }
 
 void PostOrRefuse(const Instruction& instruction, std::optional<std::string>&& refusal, Line line) {
+  if (!refusal && matmul::HandOverCopy(instruction, line)) return;
   if (IsForOtherKindOfCore(instruction)) return;
   if (!refusal) return Post(instruction, line);
   refusal->insert(0, Describe(instruction) + ": ");

@@ -5,10 +5,16 @@
 
 namespace vnpu::device {
 
+// With kMix, a part of a slot loop passes a signal among the cores of one block, as Matmul does.
+// The cube core may take part, and it runs on its `pipe`, which is all that its barrier covers.
+inline bool IsWithinBlock(const Instruction& in) {
+  return in.kind == Kind::kSlot && in.op >= static_cast<uint8_t>(SlotOp::kStore) && in.Has(kMix);
+}
+
 // Whether the barrier of `work` covers all pipes of its core, rather than only its own.
 inline bool CoversAllPipes(const Work& work) {
-  return work.instruction.kind == Kind::kBarrier ? work.instruction.pipe == Pipe::ALL
-                                                 : work.stamp.in_program_order;
+  if (work.instruction.kind == Kind::kBarrier) return work.instruction.pipe == Pipe::ALL;
+  return work.stamp.in_program_order && !IsWithinBlock(work.instruction);
 }
 
 // Whether the pipes that `work`, next on its own pipe, covers have nothing left to do.

@@ -9,6 +9,7 @@
 #include "common/isa/names.h"
 #include "common/isa/table.h"
 #include "common/isa/views.h"
+#include "server/device/exec/barriers.h"
 #include "server/device/exec/slots.h"
 
 namespace vnpu::device {
@@ -144,9 +145,10 @@ class Judge {
   bool CheckSlot(SlotView slot) {
     const SlotOp op = slot.op();
     if (!ChipHas(op == SlotOp::kSyncAll ? Feature::kSoftSyncAll : Feature::kSlots)) return false;
-    if (core_.kind == CoreKind::kAic)
+    const bool within_block = IsWithinBlock(in_);
+    if (core_.kind == CoreKind::kAic && !within_block)
       return Illegal("{} is a cube core, which has no UB", CoreName());
-    if (!RunsOn(IssuersPipe())) return false;
+    if (!RunsOn(within_block ? in_.pipe : IssuersPipe())) return false;
 
     const bool own = slot.workspace().memory == Memory::kNone;
     int64_t first = slot.first_slot();
@@ -165,8 +167,8 @@ class Judge {
     } else if (!Below("index", first, INT32_MAX) || !Below("count", count, 1 << 16)) {
       return false;
     }
-    return AllBlocksFit() && CheckWorkspace({first * kSlotBytes, (first + count) * kSlotBytes}) &&
-           CheckUbWorkspace();
+    return (within_block || AllBlocksFit()) &&
+           CheckWorkspace({first * kSlotBytes, (first + count) * kSlotBytes}) && CheckUbWorkspace();
   }
 
   bool CheckWorkspace(Range slots) {

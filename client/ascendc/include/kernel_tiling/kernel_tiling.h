@@ -1,4 +1,5 @@
-// What vnpu has of this header is in kernel_operator.h.
+// The libraries' tiling structs, which hosts fill in and kernels read.
 #pragma once
 
 #include "kernel_operator.h"
+#include "vnpu/ascendc/matmul/cube_tiling.h"

@@ -1,4 +1,5 @@
-// What vnpu has of this header is in kernel_operator.h.
+// Matmul, written from the vendor's documented behaviour. docs/matmul.md lists what works.
 #pragma once
 
 #include "kernel_operator.h"
+#include "vnpu/ascendc/matmul/matmul.h"

@@ -3,3 +3,4 @@
 
 #include "tiling/platform/platform_ascendc.h"
 #include "vnpu/ascendc/library/host_tiling.h"
+#include "vnpu/ascendc/matmul/host_tiling.h"
