@@ -39,6 +39,13 @@ foreach(folder IN ITEMS basic_api interface ascendc/basic_api/interface)
   alias_headers(kernel_operator.h ${paths} ${folder}/kernel_operator)
   alias_headers(vnpu/ascendc/tensor_list.h ${folder}/kernel_operator_list_tensor_intf)
 endforeach()
+foreach(name IN ITEMS acos asin atan axpy cos erf exp log power sign sin sinh tan tanh)
+  alias_headers(kernel_operator.h adv_api/math/${name} lib/math/kernel_operator_${name}_intf)
+  alias_headers(tiling/tiling_api.h
+    adv_api/math/${name}_tiling lib/math/${name}_tiling)
+endforeach()
+alias_headers(kernel_operator.h adv_api/reduce/reduce adv_api/reduce/sum adv_api/sort/sort
+  lib/sigmoid/kernel_operator_sigmoid_intf)
 foreach(name IN ITEMS algorithm cmath tuple type_traits utility)
   alias_headers(kernel_operator.h std/${name} utils/std/${name})
 endforeach()
