@@ -6,7 +6,7 @@
 #include <cstdint>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.
-#define VNPU_FIELD(Type, name)                  \
+#define VNPU_TILING_FIELD(Type, name)           \
   void set_##name(Type value) { name = value; } \
   Type get_##name() const { return name; }      \
   Type name = 0
@@ -15,36 +15,36 @@
 namespace AscendC::tiling {
 
 struct SoftMaxTiling {
-  VNPU_FIELD(uint32_t, srcM);
-  VNPU_FIELD(uint32_t, srcK);
-  VNPU_FIELD(uint32_t, srcSize);
-  VNPU_FIELD(uint32_t, outMaxM);
-  VNPU_FIELD(uint32_t, outMaxK);
-  VNPU_FIELD(uint32_t, outMaxSize);
-  VNPU_FIELD(uint32_t, splitM);
-  VNPU_FIELD(uint32_t, splitK);
-  VNPU_FIELD(uint32_t, splitSize);
-  VNPU_FIELD(uint32_t, reduceM);
-  VNPU_FIELD(uint32_t, reduceK);
-  VNPU_FIELD(uint32_t, reduceSize);
-  VNPU_FIELD(uint32_t, rangeM);
-  VNPU_FIELD(uint32_t, tailM);
-  VNPU_FIELD(uint32_t, tailSplitSize);
-  VNPU_FIELD(uint32_t, tailReduceSize);
+  VNPU_TILING_FIELD(uint32_t, srcM);
+  VNPU_TILING_FIELD(uint32_t, srcK);
+  VNPU_TILING_FIELD(uint32_t, srcSize);
+  VNPU_TILING_FIELD(uint32_t, outMaxM);
+  VNPU_TILING_FIELD(uint32_t, outMaxK);
+  VNPU_TILING_FIELD(uint32_t, outMaxSize);
+  VNPU_TILING_FIELD(uint32_t, splitM);
+  VNPU_TILING_FIELD(uint32_t, splitK);
+  VNPU_TILING_FIELD(uint32_t, splitSize);
+  VNPU_TILING_FIELD(uint32_t, reduceM);
+  VNPU_TILING_FIELD(uint32_t, reduceK);
+  VNPU_TILING_FIELD(uint32_t, reduceSize);
+  VNPU_TILING_FIELD(uint32_t, rangeM);
+  VNPU_TILING_FIELD(uint32_t, tailM);
+  VNPU_TILING_FIELD(uint32_t, tailSplitSize);
+  VNPU_TILING_FIELD(uint32_t, tailReduceSize);
 };
 
 struct LogSoftMaxTiling : SoftMaxTiling {};
 
 struct LayerNormTiling {
-  VNPU_FIELD(uint32_t, bLength);
-  VNPU_FIELD(uint32_t, sLength);
-  VNPU_FIELD(uint32_t, hLength);
-  VNPU_FIELD(uint32_t, originalHLength);
+  VNPU_TILING_FIELD(uint32_t, bLength);
+  VNPU_TILING_FIELD(uint32_t, sLength);
+  VNPU_TILING_FIELD(uint32_t, hLength);
+  VNPU_TILING_FIELD(uint32_t, originalHLength);
 };
 
 struct LayerNormSeparateTiling {
-  VNPU_FIELD(uint32_t, aLength);
-  VNPU_FIELD(uint32_t, rLength);
+  VNPU_TILING_FIELD(uint32_t, aLength);
+  VNPU_TILING_FIELD(uint32_t, rLength);
 };
 
 struct LayerNormGradTiling : LayerNormTiling {};
@@ -52,57 +52,57 @@ struct LayerNormGradBetaTiling : LayerNormTiling {};
 struct DeepNormTiling : LayerNormTiling {};
 
 struct RmsNormTiling {
-  VNPU_FIELD(uint32_t, bLength);
-  VNPU_FIELD(uint32_t, sLength);
-  VNPU_FIELD(uint32_t, hLength);
-  VNPU_FIELD(uint32_t, originalHLength);
-  VNPU_FIELD(float, reciprocalOfHLength);
-  VNPU_FIELD(uint32_t, mainBshLength);
-  VNPU_FIELD(uint32_t, mainBsLength);
-  VNPU_FIELD(uint32_t, mainBsLengthAlign);
-  VNPU_FIELD(uint32_t, loopRound);
-  VNPU_FIELD(uint32_t, inputTailPos);
-  VNPU_FIELD(uint32_t, tailBshLength);
-  VNPU_FIELD(uint32_t, tailBsLength);
+  VNPU_TILING_FIELD(uint32_t, bLength);
+  VNPU_TILING_FIELD(uint32_t, sLength);
+  VNPU_TILING_FIELD(uint32_t, hLength);
+  VNPU_TILING_FIELD(uint32_t, originalHLength);
+  VNPU_TILING_FIELD(float, reciprocalOfHLength);
+  VNPU_TILING_FIELD(uint32_t, mainBshLength);
+  VNPU_TILING_FIELD(uint32_t, mainBsLength);
+  VNPU_TILING_FIELD(uint32_t, mainBsLengthAlign);
+  VNPU_TILING_FIELD(uint32_t, loopRound);
+  VNPU_TILING_FIELD(uint32_t, inputTailPos);
+  VNPU_TILING_FIELD(uint32_t, tailBshLength);
+  VNPU_TILING_FIELD(uint32_t, tailBsLength);
 };
 
 struct BatchNormTiling {
-  VNPU_FIELD(uint32_t, originalBLength);
-  VNPU_FIELD(uint32_t, meanVarSize);
+  VNPU_TILING_FIELD(uint32_t, originalBLength);
+  VNPU_TILING_FIELD(uint32_t, meanVarSize);
 };
 
 struct GroupNormTiling {
-  VNPU_FIELD(uint32_t, n);
-  VNPU_FIELD(uint32_t, c);
-  VNPU_FIELD(uint32_t, hw);
-  VNPU_FIELD(uint32_t, g);
+  VNPU_TILING_FIELD(uint32_t, n);
+  VNPU_TILING_FIELD(uint32_t, c);
+  VNPU_TILING_FIELD(uint32_t, hw);
+  VNPU_TILING_FIELD(uint32_t, g);
 };
 
 struct TopkTiling {
-  VNPU_FIELD(uint32_t, tmpLocalSize);
+  VNPU_TILING_FIELD(uint32_t, tmpLocalSize);
 };
 
 struct PadTiling {
-  VNPU_FIELD(uint32_t, srcHeight);
-  VNPU_FIELD(uint32_t, srcWidth);
-  VNPU_FIELD(uint32_t, srcOriWidth);
+  VNPU_TILING_FIELD(uint32_t, srcHeight);
+  VNPU_TILING_FIELD(uint32_t, srcWidth);
+  VNPU_TILING_FIELD(uint32_t, srcOriWidth);
 };
 
 struct UnPadTiling {
-  VNPU_FIELD(uint32_t, srcHeight);
-  VNPU_FIELD(uint32_t, srcWidth);
+  VNPU_TILING_FIELD(uint32_t, srcHeight);
+  VNPU_TILING_FIELD(uint32_t, srcWidth);
 };
 
 struct ConfusionTransposeTiling {
-  VNPU_FIELD(uint32_t, param0);
-  VNPU_FIELD(uint32_t, param1);
-  VNPU_FIELD(uint32_t, param2);
-  VNPU_FIELD(uint32_t, param3);
+  VNPU_TILING_FIELD(uint32_t, param0);
+  VNPU_TILING_FIELD(uint32_t, param1);
+  VNPU_TILING_FIELD(uint32_t, param2);
+  VNPU_TILING_FIELD(uint32_t, param3);
 };
 
 }  // namespace AscendC::tiling
 
-#undef VNPU_FIELD
+#undef VNPU_TILING_FIELD
 
 // Kernels name them without a namespace or in AscendC, and hosts in optiling.
 #define VNPU_USE_LIBRARY_TILINGS                    \
