@@ -130,13 +130,17 @@ void LayerNormGradBeta(Call& call) {
   }
 }
 
+// Each step rounds to float: the vendor's sample expects those bits.
 void WelfordUpdate(Call& call) {
   const auto [means, squares, old_means, old_squares, x] = call.Tensors<5>();
   std::ranges::copy(old_means.All(), means.values);
   std::ranges::copy(old_squares.All(), squares.values);
   for (int64_t i = 0; i < x.size(); ++i) {
-    means[i] += (x[i] - old_means[i]) * call.scalars[0];
-    squares[i] += (x[i] - old_means[i]) * (x[i] - means[i]);
+    const auto value = static_cast<float>(x[i]);
+    const auto old_mean = static_cast<float>(means[i]);
+    const float mean = old_mean + (value - old_mean) * static_cast<float>(call.scalars[0]);
+    means[i] = mean;
+    squares[i] += (value - old_mean) * (value - mean);
   }
 }
 

@@ -1,6 +1,6 @@
 // The reductions along an axis, CumSum and TopK.
 
-#define VNPU_REDUCE(Name)                                                           \
+#define VNPU_BY_AXIS(Name)                                                          \
   template <typename T, typename Axes, bool kReuseSource = false>                   \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                   \
             VNPU_SCRATCH const uint32_t* shape, bool padded, VNPU_LINE) {           \
@@ -11,14 +11,14 @@
         .Option(vnpu::LibraryOption::kFirstAxis, Axes::kValue == ReducePattern::RA) \
         .Post({dst, src});                                                          \
   }
-VNPU_REDUCE(ReduceAll)
-VNPU_REDUCE(ReduceAny)
-VNPU_REDUCE(ReduceMax)
-VNPU_REDUCE(ReduceMean)
-VNPU_REDUCE(ReduceMin)
-VNPU_REDUCE(ReduceProd)
-VNPU_REDUCE(ReduceSum)
-#undef VNPU_REDUCE
+VNPU_BY_AXIS(ReduceAll)
+VNPU_BY_AXIS(ReduceAny)
+VNPU_BY_AXIS(ReduceMax)
+VNPU_BY_AXIS(ReduceMean)
+VNPU_BY_AXIS(ReduceMin)
+VNPU_BY_AXIS(ReduceProd)
+VNPU_BY_AXIS(ReduceSum)
+#undef VNPU_BY_AXIS
 
 template <typename T, int32_t kAxis = -1, bool kReuseSource = false, bool kBasicBlock = false>
 void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, VNPU_SCRATCH const SumParams& shape,
