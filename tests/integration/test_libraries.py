@@ -7,7 +7,8 @@ HEADERS = ROOT / "client/ascendc/include/vnpu/ascendc/library"
 
 
 def offered_calls():
-    text = "".join(path.read_text() for path in [*HEADERS.glob("*.inc"), HEADERS / "single_forms.h"])
+    paths = [*HEADERS.glob("*.inc"), HEADERS / "single_forms.h"]
+    text = "".join(path.read_text() for path in paths)
     declared = re.findall(r"^(?:void|bool|constexpr uint32_t) (\w+)\(", text, re.M)
     return set(declared + re.findall(r"^VNPU_\w+\((\w+)\)$", text, re.M))
 

@@ -235,6 +235,11 @@ inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& /*platfo
                                uint32_t count, uint32_t size) {
   return vnpu::ascendc::ScratchSizes(vnpu::Library::kSort, {count}, size).most;
 }
+inline void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType /*type*/,
+                                 ge::DataType /*index_type*/, bool /*reuse*/,
+                                 const SortConfig& /*config*/, uint32_t& most, uint32_t& least) {
+  vnpu::ascendc::QueryScratch(vnpu::Library::kSort, shape, sizeof(float), most, least);
+}
 // Concat uses none, but a TPipe hands out no empty buffer.
 inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/,
                                  uint32_t /*count*/, uint32_t /*size*/) {

@@ -128,6 +128,13 @@ struct AntiQuantShapeInfo {
   uint32_t scaleWidth = 0;
 };
 
+// Only a host names these on the A2 and A3, to ask for Sort's scratch space.
+enum class SortType : uint8_t { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+  SortType type = SortType::RADIX_SORT;
+  bool isDescend = false;
+};
+
 enum class TopKMode : uint8_t { TOPK_NORMAL, TOPK_NSMALL };
 struct TopKInfo {
   int32_t outter = 1;
