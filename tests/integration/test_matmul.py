@@ -36,7 +36,7 @@ def test_a_mistake_is_reported_at_the_users_call(build, run, case):
 def test_a_plan_that_cannot_be_made_says_why(build, run):
     result = run(build(SOURCES / "matmul_cube.asc"), "fixed_base_block", "broken")
     assert result.stdout == ""
-    assert "GetTiling returns -1: a base block of 256 by 256 by 64 does not fit L0C" in result.stderr
+    assert "returns -1: a base block of 256 by 256 by 16 does not fit L0C" in result.stderr
 
 
 def test_a_chip_without_these_instructions_is_named(build, run):

@@ -1,4 +1,4 @@
-// Of the tiling API, vnpu has the platform query.
+// The host's side of the libraries: the platform query, and their tiling.
 #pragma once
 
 #include "register/tilingdata_base.h"

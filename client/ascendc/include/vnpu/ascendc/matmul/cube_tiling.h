@@ -5,6 +5,8 @@
 
 #include "register/tilingdata_base.h"
 
+namespace AscendC::tiling {
+
 BEGIN_TILING_DATA_DEF(TCubeTiling)
 TILING_DATA_FIELD_DEF(int32_t, usedCoreNum)
 TILING_DATA_FIELD_DEF(int32_t, M)
@@ -58,9 +60,9 @@ TILING_DATA_FIELD_DEF(int32_t, BatchNum)
 TILING_DATA_FIELD_DEF(int32_t, mxTypePara)
 END_TILING_DATA_DEF
 
-namespace AscendC::tiling {
-using ::TCubeTiling;
-}
+}  // namespace AscendC::tiling
+
+using AscendC::tiling::TCubeTiling;
 
 namespace optiling {
 using ::TCubeTiling;

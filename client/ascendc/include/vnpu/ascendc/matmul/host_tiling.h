@@ -4,25 +4,9 @@
 #include <cstdint>
 #include <iostream>  // Hosts count on it arriving with this header.
 
+#include "graph/types.h"  // Frees the names of the types from their macros.
 #include "tiling/platform/platform_ascendc.h"
 #include "vnpu/ascendc/matmul/cube_tiling.h"
-#include "vnpu/ascendc/tiling.h"
-
-// A kernel has these as macros, for #if. Beside the enumerators below, they can only be constants.
-#undef DT_FLOAT
-#undef DT_FLOAT16
-#undef DT_INT8
-#undef DT_INT32
-#undef DT_UINT8
-#undef DT_INT16
-#undef DT_UINT16
-#undef DT_UINT32
-#undef DT_INT64
-#undef DT_UINT64
-#undef DT_DOUBLE
-#undef DT_BOOL
-#undef DT_BF16
-#undef DT_INT4
 
 namespace matmul_tiling {
 

@@ -146,6 +146,12 @@ class Typed : public Object {
 
 namespace AscendC {
 
+// Rounds up. The manual does not list it, but kernels count on it arriving with Matmul.
+template <typename T>
+constexpr T Align(T value, T unit) {
+  return unit == 0 ? value : (value + unit - 1) / unit * unit;
+}
+
 // Runs on the cube core that calls it.
 template <typename A, typename B, typename C, typename Bias = C, const auto& MM_CFG = CFG_NORM,
           typename Copies = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
