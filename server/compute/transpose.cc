@@ -12,10 +12,9 @@ using Matrix = uint16_t[kSide][kSide];
 bool Prepare(Plan& plan) {
   plan.Write(0, Footprint{sizeof(Matrix)});
   plan.Read(1, Footprint{sizeof(Matrix)});
-  return plan.CheckSameType(1, 0) &&
-         (plan.instruction.count == kSide * kSide ||
-          Refuse(plan.why, "it has {} elements, but must have {}", plan.instruction.count,
-                 kSide * kSide));
+  return plan.CheckSameType(1, 0) && (plan.instruction.count == kSide * kSide ||
+                                      Refuse(plan.why, "it has {} elements, but must have {}",
+                                             plan.instruction.count, kSide * kSide));
 }
 
 uint64_t Execute(const Run& run) {

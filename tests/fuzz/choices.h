@@ -63,7 +63,7 @@ class Choices {
     in.kind = Pick({Kind::kFlag, Kind::kFlag, Kind::kFlag, Kind::kBarrier, Kind::kSlot, Kind::kSlot,
                     Kind::kCounter, Kind::kMutex, Kind::kCopy, Kind::kCopy, Kind::kVector,
                     Kind::kVector, Kind::kScalar, Kind::kScalar, Kind::kCacheFlush, Kind::kAccess,
- Kind::kCube, Kind::kCube});
+                    Kind::kCube, Kind::kCube});
     const auto type = OneIn(4) ? static_cast<DataType>(Below(13)) : DataType::kHalf;
     in.op = Below(2);
     switch (in.kind) {
@@ -155,8 +155,9 @@ class Choices {
       if (rule.memories.empty() || (rule.optional && OneIn(2))) continue;
       int memory = Below(kMemoryCount);
       while (!rule.memories.Has(static_cast<Memory>(memory))) memory = (memory + 1) % kMemoryCount;
-      in.operands[i] = AnOperand(static_cast<Memory>(memory),
-                                 OneIn(3) ? Pick({kFloat, kInt32, kUint32, kUint64, kUint8}) : type);
+      in.operands[i] =
+          AnOperand(static_cast<Memory>(memory),
+                    OneIn(3) ? Pick({kFloat, kInt32, kUint32, kUint64, kUint8}) : type);
       in.operands[i].offset *= in.operands[i].memory == Memory::GM ? 1 : 32;
     }
     for (const Field& field : row.fields()) {

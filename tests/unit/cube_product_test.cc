@@ -18,7 +18,9 @@ using testing::HasSubstr;
 int Ceil(int value, int unit) { return (value + unit - 1) / unit; }
 int Left(int row, int i) { return (row * 5 + i * 3) % 15 - 7; }
 int Right(int i, int column) { return (i * 7 + column) % 13 - 6; }
-int ResultAt(int row, int column, int rows) { return (column / 16 * rows + row) * 16 + column % 16; }
+int ResultAt(int row, int column, int rows) {
+  return (column / 16 * rows + row) * 16 + column % 16;
+}
 
 // Operands whose padding is noise, NaNs included.
 struct Product {
@@ -177,7 +179,7 @@ uint64_t ScaleOf(float factor, int offset = 0) {
 
 TEST(Fixpipe, ConvertsToEachTypeInEachLayout) {
   const std::pair<DataType, DataType> conversions[] = {
-      {kFloat, kFloat}, {kFloat, kHalf},  {kFloat, kBfloat16}, {kFloat, kInt8}, {kFloat, kUint8},
+      {kFloat, kFloat}, {kFloat, kHalf}, {kFloat, kBfloat16}, {kFloat, kInt8}, {kFloat, kUint8},
       {kInt32, kInt32}, {kInt32, kHalf}, {kInt32, kInt8},     {kInt32, kUint8}};
   for (const auto& [from, type] : conversions) {
     const bool scaled = SizeOf(type) == 1 || (from == kInt32 && type == kHalf);
@@ -200,9 +202,9 @@ TEST(Fixpipe, ConvertsToEachTypeInEachLayout) {
         // Columns of bytes are 32 wide, but for the last 16.
         const int width = SizeOf(type) == 1 && column < 32 ? 32 : 16;
         const int number = column / (SizeOf(type) == 1 ? 32 : 16);
-        expected.Set(nz ? number * 50 * 32 / SizeOf(type) + row * width + column % width
-                        : row * 50 + column,
-                     value);
+        expected.Set(
+            nz ? number * 50 * 32 / SizeOf(type) + row * width + column % width : row * 50 + column,
+            value);
       }
       ASSERT_EQ(FootprintRig().Run(CubeOp::kFixpipe, {&to, &sums, by_column ? &scales : nullptr},
                                    FixpipeArguments{kRows, n, kSourceStride, 50, nz, relu},

@@ -132,7 +132,8 @@ TEST(Transpose16x16, NeedsExactlyOneMatrix) {
   Elements from(UB, kHalf), to(UB, kHalf), expected = to;
   for (int i = 0; i < 256; ++i) expected.SetBits(i, from.Bits(i % 16 * 16 + i / 16));
   const auto run = [&](int count) {
-    return FootprintRig().Run(Counted(VectorOp::kTranspose16x16, {&to, &from}, count), {&to, &from});
+    return FootprintRig().Run(Counted(VectorOp::kTranspose16x16, {&to, &from}, count),
+                              {&to, &from});
   };
   EXPECT_EQ(run(128), "it has 128 elements, but must have 256");
   ASSERT_EQ(run(256), "");

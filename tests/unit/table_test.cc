@@ -28,7 +28,8 @@ std::string PipesOf(const Row& row) {
           (!rules[1].memories.empty() && !rules[1].memories.Has(from.value))) {
         continue;
       }
-      pipes.Add(row.pipe(FindChip("a2"), {.operands = {{.memory = to.value}, {.memory = from.value}}}));
+      pipes.Add(
+          row.pipe(FindChip("a2"), {.operands = {{.memory = to.value}, {.memory = from.value}}}));
     }
   }
   return NamesIn(pipes);
@@ -139,7 +140,8 @@ TEST(Arguments, AreRefusedByName) {
   EXPECT_EQ(refusal({{"M", 4095}}), "");
   EXPECT_EQ(refusal({{"m", -1}}), "m is -1; it must be from 0 to 4095");
   EXPECT_EQ(refusal({{"m", 1}, {"m", 2}}), "argument m is given too often");
-  EXPECT_TRUE(refusal({{"rows", 1}}).starts_with("argument 'rows' is unknown; the arguments are m,"));
+  EXPECT_TRUE(
+      refusal({{"rows", 1}}).starts_with("argument 'rows' is unknown; the arguments are m,"));
 }
 
 TEST(Level, RisesOnlyForWhatTheFirstReleaseLacks) {
