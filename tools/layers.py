@@ -58,7 +58,8 @@ class Include:
 
 
 def layer_of(path: Path) -> str | None:
-    return max((layer for layer in LAYERS if path.is_relative_to(layer)), key=len, default=None)
+    around = [layer for layer in LAYERS if path.is_relative_to(layer)]
+    return max(around, key=len) if around else None
 
 
 def module_of(path: Path) -> str:

@@ -1,4 +1,4 @@
-"""The cube core from each way in: a double-buffered kernel, scripts, recordings and the protocol."""
+"""The cube core from each way in: a kernel, scripts, recordings and the protocol."""
 import json
 import re
 import struct

@@ -1,4 +1,4 @@
-"""Holds docs/libraries.md against the headers. test_ascendc.py runs the libraries' cases."""
+"""Holds the libraries' pages against their headers. Other files run their cases."""
 import re
 
 from harness import ROOT
@@ -24,3 +24,17 @@ def test_every_function_has_a_case():
     called = set(re.findall(r"\w+", (ROOT / "tests/ascendc/library_values.asc").read_text()))
     # Transpose calls the one that is left for all but plain matrices.
     assert functions - called == {"ConfusionTranspose"}
+
+
+def test_the_matmul_page_has_every_public_call_and_its_table_no_other_name():
+    folder = HEADERS.parent / "matmul"
+    classes = "".join((folder / name).read_text() for name in ("object.h", "matmul.h"))
+    classes = re.sub(r"^class Registration .*?^};", "", classes, flags=re.M | re.S)
+    public = "".join(re.findall(r"^ public:\n(.*?)^(?: protected:| private:|};)", classes,
+                                re.M | re.S))
+    calls = set(re.findall(r"^  (?!explicit)\S+ (\w+)\(", public, re.M))
+    page = (ROOT / "docs/matmul.md").read_text()
+    assert calls and calls <= set(re.findall(r"`(\w+)`", page))
+    table = page.split("| Family |")[1].split("\n\n")[0]
+    words = {word for path in folder.iterdir() for word in re.findall(r"\w+", path.read_text())}
+    assert set(re.findall(r"`(\w+)`", table)) <= words
