@@ -181,6 +181,15 @@ struct Signature {
   int mode = 0;
 };
 
+// Those that vector_reference.h models. rearrange_test.cc has the others.
+inline std::vector<Named<VectorOp>> ModelledOperations() {
+  std::vector<Named<VectorOp>> operations;
+  for (const Named<VectorOp>& named : Names<VectorOp>()) {
+    if (named.value <= VectorOp::kReadRegister) operations.push_back(named);
+  }
+  return operations;
+}
+
 // Every combination of types and mode that `op` takes.
 inline std::vector<Signature> SignaturesOf(VectorOp op) {
   const std::vector<DataType> floats = {kHalf, kBfloat16, kFloat};

@@ -193,7 +193,7 @@ TEST(Garbage, IsRefusedOrKeepsToItsFootprint) {
   Dice dice;
   Machine machine;
   int ran = 0;
-  for (const auto& [op, name] : Names<VectorOp>()) {
+  for (const auto& [op, name] : ModelledOperations()) {
     const std::vector<Signature> signatures = SignaturesOf(op);
     Bytes before(kMemoryBytes);
     for (int turn = 0; turn < 60; ++turn) {

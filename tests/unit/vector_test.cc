@@ -51,8 +51,7 @@ TEST_P(EveryOperation, GivesTheReferencesResultAndTouchesExactlyItsBytes) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Vector, EveryOperation,
-                         testing::ValuesIn(Names<VectorOp>().begin(), Names<VectorOp>().end()),
+INSTANTIATE_TEST_SUITE_P(Vector, EveryOperation, testing::ValuesIn(ModelledOperations()),
                          [](const auto& info) { return std::string(info.param.name); });
 
 TEST(Vector, GivesKnownAnswers) {

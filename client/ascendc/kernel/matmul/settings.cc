@@ -10,35 +10,35 @@
 
 namespace vnpu::ascendc::matmul {
 
-void Object::Init(const TCubeTiling* given, AscendC::TPipe* /*pipe*/, Line line) {
+void Object::Init(const TCubeTiling* plan, AscendC::TPipe* /*pipe*/, Line line) {
   constexpr int kAtlasA2 = 2201;
   if (Architecture() != kAtlasA2) {
     NotImplemented(fmt::format("Matmul on chip {}", KernelCore::Current().chip().name), line);
   }
-  TCubeTiling& plan = settings_.plan;
-  plan = given != nullptr ? *given : TCubeTiling();
+  TCubeTiling& kept = settings_.plan;
+  kept = plan != nullptr ? *plan : TCubeTiling();
   const MatmulApiStaticTiling& fixed = traits_->constants;
-  const std::pair<int32_t&, int32_t> constants[] = {{plan.M, fixed.M},
-                                                    {plan.N, fixed.N},
-                                                    {plan.Ka, fixed.Ka},
-                                                    {plan.Kb, fixed.Kb},
-                                                    {plan.singleCoreM, fixed.singleCoreM},
-                                                    {plan.singleCoreN, fixed.singleCoreN},
-                                                    {plan.singleCoreK, fixed.singleCoreK},
-                                                    {plan.baseM, fixed.baseM},
-                                                    {plan.baseN, fixed.baseN},
-                                                    {plan.baseK, fixed.baseK},
-                                                    {plan.stepM, fixed.stepM},
-                                                    {plan.stepN, fixed.stepN},
-                                                    {plan.isBias, fixed.isBias},
-                                                    {plan.iterateOrder, fixed.iterateOrder}};
+  const std::pair<int32_t&, int32_t> constants[] = {{kept.M, fixed.M},
+                                                    {kept.N, fixed.N},
+                                                    {kept.Ka, fixed.Ka},
+                                                    {kept.Kb, fixed.Kb},
+                                                    {kept.singleCoreM, fixed.singleCoreM},
+                                                    {kept.singleCoreN, fixed.singleCoreN},
+                                                    {kept.singleCoreK, fixed.singleCoreK},
+                                                    {kept.baseM, fixed.baseM},
+                                                    {kept.baseN, fixed.baseN},
+                                                    {kept.baseK, fixed.baseK},
+                                                    {kept.stepM, fixed.stepM},
+                                                    {kept.stepN, fixed.stepN},
+                                                    {kept.isBias, fixed.isBias},
+                                                    {kept.iterateOrder, fixed.iterateOrder}};
   for (const auto& [field, constant] : constants) {
     if (constant >= 0) field = constant;
   }
-  if (plan.M == 0) SetOrgShape(plan.singleCoreM, plan.singleCoreN, plan.singleCoreK);
+  if (kept.M == 0) SetOrgShape(kept.singleCoreM, kept.singleCoreN, kept.singleCoreK);
   if (fixed.cfg.scheduleType == ScheduleType::OUTER_PRODUCT &&
       fixed.cfg.iterateOrder != IterateOrder::UNDEF) {
-    plan.iterateOrder = static_cast<int32_t>(fixed.cfg.iterateOrder);
+    kept.iterateOrder = static_cast<int32_t>(fixed.cfg.iterateOrder);
   }
   settings_.c_stride = 0;
   CurrentSession().progress.erase(this);
