@@ -45,7 +45,7 @@ std::vector<std::string> EnvironmentFor(const std::filesystem::path& toolkit,
   for (const char* name : kHomeVariables) variables[name] = toolkit;
   for (const auto& [name, folder] : kSearchPaths) {
     std::string& path = variables[name];
-    path = (toolkit / folder).string() + (path.empty() ? "" : ":" + path);
+    path = fmt::format("{}{}{}", (toolkit / folder).string(), path.empty() ? "" : ":", path);
   }
   variables[kInboxVariable] = inbox;
   // `vnpu exec` writes that file, once and for all processes.

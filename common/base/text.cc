@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdint>
-
-#include <algorithm>
 #include <cctype>
+#include <cstdint>
 
 namespace vnpu {
 namespace {

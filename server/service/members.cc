@@ -18,6 +18,7 @@ constexpr Duration kLongestGrace = 1min;
 constexpr Duration kWaitForRetry = 10s;
 // How long a rank whose arguments differ by its number waits for ranks with equal ones.
 constexpr Duration kWaitForEquals = 2s;
+constexpr Duration kWaitForRival = 3s;
 constexpr Duration kThreeHeartbeats = 1500ms;
 constexpr size_t kMaxHostBytes = 256;
 
@@ -48,6 +49,7 @@ Members::Admission Members::Join(const CallPtr& call) {
   const auto& request = call->As<v1::JoinRunRequest>();
   const Admission admission = Judge(request);
   if (admission != Admission::kNow) return admission;
+  has_rival_ |= dynamic_cast<const RivalJoin*>(call.get()) != nullptr;
   if (!arrived(static_cast<int>(request.rank()))) Admit(*call);
   v1::JoinRunResponse response;
   response.set_device(context_.name);
@@ -94,6 +96,7 @@ Members::Admission Members::JudgeSecondArrival(int rank, bool same_program) {
     }
   }
   if (failed_ || (unnamed_ && place.closed_while_alive)) Close();
+  has_rival_ |= same_program && gone_ == 0 && !IsOutOfTouch(place);
   if (unnamed_ || gone(rank) || IsOutOfTouch(place)) return NextRun();
   if (!same_program) {
     throw FailedPrecondition(fmt::format(
@@ -225,7 +228,9 @@ bool Members::MayBeInDebugger(int rank) const {
          TimePoint::clock::now() - *place.last_heartbeat > kThreeHeartbeats;
 }
 
-bool Members::MustAgreeOnData(int rank) const {
+Duration Members::WaitForRival() const { return std::min(kWaitForRival, grace_length_ / 4); }
+
+bool Members::MayBeOfAnotherJob(int rank) const {
   if (!arrived(0)) return false;
   return unnamed_ ||
          CompareCommandLines(*places_[rank].join, *places_[0].join) == Likeness::kDifferent;

@@ -12,6 +12,12 @@
 
 namespace vnpu::service {
 
+// A request to join that has been passed on by a run with a rival.
+class RivalJoin : public ForwardedCall {
+ public:
+  using ForwardedCall::ForwardedCall;
+};
+
 // Who belongs to one run: it admits ranks, keeps their leases, and knows when the run is over.
 // Only for use on the device's strand. Methods throw the status of a call that they refuse.
 //
@@ -63,8 +69,12 @@ class Members {
   Duration TimeoutOf(int rank) const;
   // It has no lease, has chosen no timeout, and its heartbeat has stopped.
   bool MayBeInDebugger(int rank) const;
-  // Whether other data than rank 0's would show that it is of another job.
-  bool MustAgreeOnData(int rank) const;
+  // Whether neither a name nor its arguments show that it is of rank 0's job.
+  bool MayBeOfAnotherJob(int rank) const;
+  // Whether two live processes have claimed one rank, which proves that two jobs overlap.
+  bool has_rival() const { return has_rival_; }
+  // How long a rival may take to show itself.
+  Duration WaitForRival() const;
 
  private:
   struct Place {
@@ -100,6 +110,7 @@ class Members {
   int gone_ = 0;
   bool failed_ = false;  // A rank was lost.
   bool closed_ = false;
+  bool has_rival_ = false;
   std::optional<Lease> grace_;
   std::optional<TimePoint> waiting_for_retry_since_;
   std::optional<TimePoint> waiting_for_equals_since_;

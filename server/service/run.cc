@@ -196,7 +196,12 @@ bool Run::TryServe(const Waiter& waiter) {
         waiter.step, call.method().name, waiter.rank, entry->second.method->name)));
   }
   if (entry != outcomes_.end() && waiter.digest != 0 && entry->second.digest != 0 &&
-      waiter.digest != entry->second.digest && members_.MustAgreeOnData(waiter.rank)) {
+      waiter.digest != entry->second.digest && members_.MayBeOfAnotherJob(waiter.rank) &&
+      !is_one_job_) {
+    if (!members_.has_rival()) {
+      AwaitRival();
+      return false;
+    }
     const Error mixed = FailedPrecondition(
         fmt::format("{} writes other data to GM than {}, so they seem to be of two jobs; give each "
                     "job a device "
@@ -223,6 +228,16 @@ bool Run::TryServe(const Waiter& waiter) {
   const auto shared = std::make_shared<SharedCall>(*this, waiter.step, waiter.call);
   if (const auto error = ErrorFrom([&] { waiter.operation(shared); })) shared->Fail(*error);
   return false;
+}
+
+// The ranks of one job may write different data, and rank 0's counts. So they are refused only if
+// another job shows itself.
+void Run::AwaitRival() {
+  if (rival_timer_) return;
+  rival_timer_.emplace(*context_.strand, members_.WaitForRival(), [this] {
+    is_one_job_ = !members_.has_rival();
+    Serve();
+  });
 }
 
 // A step that has not begun waits for rank 0, or for the rank that keeps rank 0 back.

@@ -40,6 +40,7 @@ class Run {
   // Tells on_gone again of every rank that is gone, for a new launch.
   void RecallGone() const;
   void FailAll(const Error& error);
+  bool has_rival() const { return members_.has_rival(); }
 
  private:
   class SharedCall;
@@ -71,6 +72,7 @@ class Run {
   void Serve();
   bool TryServe(const Waiter& waiter);
   void Dismiss(std::list<Waiter>::iterator waiter);
+  void AwaitRival();
   void WatchForStall();
   void OnStall();
 
@@ -82,6 +84,8 @@ class Run {
   std::optional<Lease> patience_;  // For ranks that have not arrived.
   bool overdue_ = false;
   std::optional<Lease> stall_;  // For a rank that has arrived, while another waits for it.
+  std::optional<Lease> rival_timer_;
+  bool is_one_job_ = false;  // Its ranks differ in their data, but no rival came.
 
   Reservation reservation_{context_.server.options.limits.memory};
   std::map<uint64_t, Outcome> outcomes_;  // That some rank has yet to get.

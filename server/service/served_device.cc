@@ -286,7 +286,7 @@ void ServedDevice::Admit(const CallPtr& call, bool has_waited) {
       next_admission_.emplace(*strand_, kBetweenAdmissions, [this] { Readmit(); });
       return;
     case Members::Admission::kElsewhere:
-      return directory_.PassOn(call, *this);
+      return directory_.PassOn(run_->has_rival() ? std::make_shared<RivalJoin>(call) : call, *this);
   }
 }
 

@@ -67,10 +67,19 @@ def test_overlapping_jobs_keep_their_own_results(job, api, naming):
     b.assert_passes([b.start(0), b1])
 
 
-def test_ranks_of_two_jobs_that_look_alike_are_told_by_their_data(job):
-    ranks = [job(0).start(rank, args=[], VALUE=value) for rank, value in enumerate(["7", "8"])]
+def test_ranks_of_two_jobs_that_look_alike_are_told_by_their_data(job, api):
+    ranks = []
+    for count, value in enumerate(["7", "8"], 1):
+        ranks.append(job(0).start(0, args=[], VALUE=value))
+        until(lambda: runs(api) == count)
+    ranks += [job(0).start(1, args=[], VALUE="9") for _ in range(2)]
     for result in [rank.finish() for rank in ranks]:
         assert (result.returncode, result.stdout) == (3, "") and "two jobs" in result.stderr
+
+
+def test_with_no_other_job_ranks_may_write_different_data_and_rank_0s_counts(job):
+    one = job(7)
+    one.assert_passes([one.start(0, args=[], VALUE="7"), one.start(1, args=[], VALUE="8")])
 
 
 def test_rank_0_alone_may_load_the_input(job):

@@ -265,7 +265,7 @@ def test_version_1_still_opens(vnpu, options):
     (lambda whole: b"launch 1\n", "is not a recording"),
     (lambda whole: whole.replace(b"\r\n", b"\n"), "is not a recording"),
     *[(lambda whole, size=size: whole[:size], "is truncated") for size in (3, 10, 20, 200, -4, -1)],
-    (lambda whole: whole[:8] + struct.pack("<I", 2) + whole[12:], "needs a newer vnpu"),
+    (lambda whole: whole[:8] + struct.pack("<I", 99) + whole[12:], "needs a newer vnpu"),
     (lambda whole: whole[:12] + b"\xff" * 8 + whole[20:], "header is impossible"),
     (lambda whole: whole[:99] + bytes([whole[99] ^ 1]) + whole[100:], "checksum does not match"),
     (lambda whole: whole + b"\n", "goes on after its end"),
