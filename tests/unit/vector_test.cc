@@ -41,7 +41,10 @@ TEST_P(EveryOperation, GivesTheReferencesResultAndTouchesExactlyItsBytes) {
         ForgiveLastPlace(machine.memory, signature.types[0], expected.memory);
       }
       ASSERT_EQ(FirstDifference(machine.memory, expected.memory), "");
-      ASSERT_EQ(std::memcmp(&machine.registers, &expected.registers, sizeof(Registers)), 0);
+      const auto values = [](const Registers& r) {
+        return std::vector{r.compare[0], r.compare[1], r.sum, r.extreme, r.extreme_index, r.merged};
+      };
+      ASSERT_EQ(values(machine.registers), values(expected.registers));
       for (int i = 0; i < kMaxOperands; ++i) {
         ASSERT_EQ(machine.footprints[i].bytes, expected.footprints[i].bytes) << "operand " << i;
         ASSERT_EQ(machine.footprints[i].read, expected.footprints[i].read) << "operand " << i;
