@@ -46,7 +46,7 @@ struct RunOptions {
   // lets a launch make no progress. VNPU_TIMEOUT
   std::optional<Duration> timeout;
   // Tells two jobs of one program apart: without a device name, only ranks with the same arguments
-  // and data meet. FromEnvironment gives it this process's.
+  // meet. FromEnvironment gives it this process's.
   std::optional<std::vector<std::string>> arguments;
 
   static RunOptions FromEnvironment();
