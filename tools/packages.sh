@@ -14,7 +14,9 @@ test_packages=(
   python3-grpcio python3-numpy python3-protobuf python3-pytest
 )
 sanitize_packages=(llvm-19)  # It names lines in reports.
-lint_packages=(clang-format-19 clang-tidy-19 flake8 git libhiredis-dev mypy shellcheck)
+lint_packages=(
+  clang-format-19 clang-tidy-19 flake8 git libhiredis-dev mypy python3-numpy python3-pytest shellcheck
+)
 bench_packages=(libhiredis-dev redis-server)
 deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)
 

@@ -22,6 +22,7 @@ function(toolkit_link name target)
 endfunction()
 
 toolkit_link(include ${root}/include/vnpu-ascendc)
+toolkit_link(python/site-packages ../python)
 toolkit_link(support/vnpu ${root}/include/vnpu)
 toolkit_link(support/vnpu-ascendc-digest.h ${root}/include/vnpu-ascendc-digest.h)
 

@@ -22,6 +22,7 @@ constexpr std::pair<const char*, const char*> kSearchPaths[] = {
     {"CMAKE_PREFIX_PATH", "lib64/cmake"},
     {"LIBRARY_PATH", "lib64"},
     {"LD_LIBRARY_PATH", "lib64"},
+    {"PYTHONPATH", "python/site-packages"},
     // What our headers include in turn, for hosts that the system's compiler builds.
     {"CPLUS_INCLUDE_PATH", "support"}};
 

@@ -1,0 +1,109 @@
+"""Runs `vnpu cc`, and keeps what it builds until an input changes."""
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Iterable, Mapping, Sequence
+
+from . import _installation
+from ._errors import CompileError
+
+_SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+
+
+def cc(*arguments: str | Path) -> str:
+    """Returns the standard output of `vnpu cc`."""
+    done = subprocess.run([_installation.command(), "cc", *arguments], stdin=subprocess.DEVNULL,
+                          capture_output=True, text=True, errors="replace")
+    if done.returncode != 0:
+        raise CompileError(done.stderr.rstrip() or f"vnpu cc ended with status {done.returncode}")
+    return done.stdout
+
+
+def define_options(defines: Mapping[str, object]) -> list[str]:
+    """None defines a macro without giving it a value."""
+    return [f"-D{name}" if value is None else
+            f"-D{name}={int(value) if isinstance(value, bool) else value}"
+            for name, value in sorted(defines.items())]
+
+
+def generated_file(name: str, text: str) -> Path:
+    """A file with this text, whose path is the same each time."""
+    folder = _installation.cache_folder() / "generated" / _digest([name, text])
+    with _installation.locked(folder):
+        if not (folder / name).exists():
+            (folder / "unfinished").write_text(text, encoding="utf-8")
+            (folder / "unfinished").rename(folder / name)
+    return folder / name
+
+
+def shared_library(sources: Sequence[Path], options: Sequence[str] = (),
+                   inputs: Iterable[Path] = ()) -> Path:
+    """Builds a library, unless the cache has it. `inputs` are further files that it depends on.
+
+    The path changes with the contents, since a process cannot load one path afresh.
+    """
+    sources = [source.absolute() for source in sources]
+    inputs = [*sorted(path.absolute() for path in inputs), _installation.command()]
+    key = _digest([sources, options, inputs, os.getcwd(), [*map(os.environ.get, _SEARCH_PATHS)]])
+    folder = _installation.cache_folder() / "kernels" / key
+    with _installation.locked(folder):
+        return _cached(folder) or _build(folder, sources, options, inputs)
+
+
+def _cached(folder: Path) -> Path | None:
+    try:
+        stamps = json.loads((folder / "inputs.json").read_text())
+        library = folder / f"{_digest(stamps)}.so"
+        return library if library.exists() and stamps == _stamps(stamps) else None
+    except (OSError, ValueError):
+        return None
+
+
+def _build(folder: Path, sources: Sequence[Path], options: Sequence[str],
+           inputs: Sequence[Path]) -> Path:
+    with tempfile.TemporaryDirectory(dir=folder) as work:
+        started = os.stat(work).st_mtime_ns
+        files = set(map(str, inputs))
+        objects = [Path(work, f"{index}.o") for index in range(len(sources))]
+        rule = Path(work, "rule.d")
+        for source, output in zip(sources, objects):
+            cc("-fPIC", *options, "-MD", "-MT", "rule", "-MF", rule, "-c", "-xasc", source,
+               "-o", output)
+            files.update(_prerequisites(os.fsdecode(rule.read_bytes())))
+        # A kernel may have the name of a function that the process has already, such as `select`.
+        cc("-shared", "-Wl,-Bsymbolic-functions", *objects, *options, "-o", Path(work, "new.so"))
+
+        stamps = _stamps(files)
+        for file in files:
+            if started <= os.stat(file).st_mtime_ns <= os.stat(work).st_mtime_ns:
+                stamps[file] = f"edited during the build of {started}"
+        for outdated in folder.glob("*.so"):
+            outdated.unlink()
+        (folder / "inputs.json").write_text(json.dumps(stamps))
+        return Path(work, "new.so").rename(folder / f"{_digest(stamps)}.so")
+
+
+def _prerequisites(rules: str) -> list[str]:
+    words = re.findall(r"(?:\\[ #]|\S)+", rules.replace("\\\n", " "))
+    return [os.path.join(os.getcwd(), re.sub(r"\\([ #])", r"\1", word).replace("$$", "$"))
+            for word in words if not word.endswith(":")]
+
+
+def _stamps(files: Iterable[str]) -> dict[str, str]:
+    return {file: _stamp(Path(file)) for file in sorted(files)}
+
+
+def _stamp(file: Path) -> str:
+    if file == _installation.command():  # Too large to read each time.
+        return str(file.stat().st_mtime_ns)
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:32]
