@@ -5,6 +5,12 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+# Most of a source's time goes on the headers of protobuf, Boost and fmt. So a target's sources are
+# compiled, and linted, in batches, and the names in their anonymous namespaces must differ.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
 find_program(VNPU_CCACHE ccache)
 if(VNPU_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With a base directory, two checkouts share one cache.

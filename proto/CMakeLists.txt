@@ -18,7 +18,7 @@ function(vnpu_generate_library name suffix)
     list(APPEND sources ${stem}.cc)
   endforeach()
   add_library(vnpu_${name} STATIC ${sources})
-  set_target_properties(vnpu_${name} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(vnpu_${name} PROPERTIES EXPORT_NAME ${name} UNITY_BUILD OFF)
   target_include_directories(vnpu_${name} SYSTEM
                              PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 endfunction()

@@ -21,7 +21,10 @@ set(digest ${PROJECT_BINARY_DIR}/include/vnpu-ascendc-digest.h)
 add_custom_command(OUTPUT ${digest} DEPENDS digest.cmake ${headers} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DHEADERS=${headers}" -DVERSION=${PROJECT_VERSION} -DOUTPUT=${digest}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/digest.cmake)
-target_sources(vnpu_ascendc PRIVATE ${digest})
+add_custom_target(vnpu_digest DEPENDS ${digest})
+add_dependencies(vnpu_ascendc vnpu_digest)
+# It has the keywords of Ascend C as macros, which must reach no other source.
+set_source_files_properties(headers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(vnpu_ascendc PRIVATE ${PROJECT_BINARY_DIR}/include)
 
 # Programs of release 0.1.0 ask for a library of this name, which tells them to recompile.

@@ -8,8 +8,6 @@
 namespace vnpu::cc {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-
 // The macros are gone from the preprocessed text, so the file itself is searched.
 bool MentionsCoreMacros(const std::string& file) {
   const std::string text = ReadIfRegular(file);

@@ -12,8 +12,6 @@
 namespace vnpu::cc {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-
 // A parameter as the function's own body can name it.
 struct NamedParameter {
   std::string name;

@@ -19,8 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kNone = Tokens::kNone;
-
 // So that the operator AddCustom matches the kernel add_custom.
 std::string Folded(std::string_view name) {
   std::string folded;

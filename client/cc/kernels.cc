@@ -9,8 +9,6 @@
 namespace vnpu::cc {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-
 // How the names of cube instructions begin, in the C++ API, the built-ins and the C API.
 // REGIST_MATMUL_OBJ leaves a name that says whether vector cores take part.
 constexpr std::string_view kCubeCalls[] = {"Mmad",          "LoadData",           "Fixpipe",

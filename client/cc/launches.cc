@@ -8,8 +8,6 @@
 namespace vnpu::cc {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-
 class LaunchRewriter {
  public:
   LaunchRewriter(const Tokens& tokens, Edits& edits) : tokens_(tokens), edits_(edits) {}

@@ -12,8 +12,6 @@
 namespace vnpu::cc {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-
 struct Qualifier {
   std::string_view word;
   std::string_view memory;  // An enumerator of vnpu::Memory.

@@ -7,8 +7,6 @@
 namespace vnpu::cc {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-
 // Words whose parentheses hold no parameters.
 bool TakesOperands(const Tokens& tokens, size_t index) {
   return tokens.IsOneOf(index, {"__attribute__", "__mix__", "alignas", "decltype", "noexcept",

@@ -16,16 +16,16 @@ namespace vnpu::cc {
 struct Declaration {
   size_t first = 0;
   size_t last = 0;
-  size_t specifiers = 0;                       // The first after `template <>` and `extern "C"`.
-  size_t template_parameters = Tokens::kNone;  // The `<`.
-  size_t name = Tokens::kNone;
-  size_t qualifier = Tokens::kNone;   // The B of `A::B<T>::name`.
-  size_t parameters = Tokens::kNone;  // The `(` of a function.
-  size_t body = Tokens::kNone;        // The `{` of a function or class.
-  std::string scope;                  // The named namespaces around it, as "::a::b::".
+  size_t specifiers = 0;               // The first after `template <>` and `extern "C"`.
+  size_t template_parameters = kNone;  // The `<`.
+  size_t name = kNone;
+  size_t qualifier = kNone;   // The B of `A::B<T>::name`.
+  size_t parameters = kNone;  // The `(` of a function.
+  size_t body = kNone;        // The `{` of a function or class.
+  std::string scope;          // The named namespaces around it, as "::a::b::".
 
-  bool DefinesFunction() const { return parameters != Tokens::kNone && body != Tokens::kNone; }
-  bool IsTemplate() const { return template_parameters != Tokens::kNone; }
+  bool DefinesFunction() const { return parameters != kNone && body != kNone; }
+  bool IsTemplate() const { return template_parameters != kNone; }
 };
 
 using FileFilter = std::function<bool(const std::string& file)>;

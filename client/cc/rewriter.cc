@@ -14,8 +14,6 @@
 namespace vnpu::cc {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-
 void RemoveKeywords(const Tokens& tokens, Edits& edits) {
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (tokens.IsOneOf(i, {"__global__", "__aicore__", "__kfc_workspace__", "__local_mem__",

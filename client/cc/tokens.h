@@ -11,6 +11,9 @@
 
 namespace vnpu::cc {
 
+// The index of no token.
+inline constexpr size_t kNone = std::string_view::npos;
+
 // Its message is "FILE:LINE: cause".
 struct SyntaxError : InvalidArgument {
   using InvalidArgument::InvalidArgument;
@@ -21,8 +24,6 @@ struct SyntaxError : InvalidArgument {
 // `::`, `->`, `<<` and `<=` are one token each; all other punctuation, `>` too, comes singly.
 class Tokens {
  public:
-  static constexpr size_t kNone = std::string_view::npos;
-
   explicit Tokens(std::string_view source);
 
   size_t size() const { return tokens_.size(); }

@@ -31,7 +31,7 @@ constexpr size_t kWordOffsets[] = {
 };
 static_assert(64 * std::size(kWordOffsets) == ArgumentBitsBeside(2));
 
-uint64_t WordOf(const Instruction& instruction, int word) {
+uint64_t ArgumentWord(const Instruction& instruction, int word) {
   uint64_t value = 0;
   std::memcpy(&value, reinterpret_cast<const char*>(&instruction) + kWordOffsets[word],
               sizeof value);
@@ -39,7 +39,7 @@ uint64_t WordOf(const Instruction& instruction, int word) {
 }
 
 void FlipBits(Instruction& instruction, int word, uint64_t bits) {
-  bits ^= WordOf(instruction, word);
+  bits ^= ArgumentWord(instruction, word);
   std::memcpy(reinterpret_cast<char*>(&instruction) + kWordOffsets[word], &bits, sizeof bits);
 }
 
@@ -61,8 +61,8 @@ void FlipBits(Instruction& instruction, int word, uint64_t bits) {
 int64_t GetArgument(const Instruction& instruction, int first_bit, int bits) {
   const int word = first_bit / 64;
   const int shift = first_bit % 64;
-  uint64_t value = WordOf(instruction, word) >> shift;
-  if (shift + bits > 64) value |= WordOf(instruction, word + 1) << (64 - shift);
+  uint64_t value = ArgumentWord(instruction, word) >> shift;
+  if (shift + bits > 64) value |= ArgumentWord(instruction, word + 1) << (64 - shift);
   return static_cast<int64_t>(value & ((uint64_t{1} << bits) - 1));
 }
 

@@ -104,7 +104,10 @@ std::span<const Named<FindingKind>> Names() {
                                                   {kRedundantSync, "redundant-sync"},
                                                   {kLimitReached, "limit-reached"},
                                                   {kBadArgument, "bad-argument"},
-                                                  {kOverlap, "overlap"}};
+                                                  {kOverlap, "overlap"},
+                                                  {kStaleState, "stale-state"},
+                                                  {kUnchecked, "unchecked"},
+                                                  {kLeak, "leak"}};
   return kNames;
 }
 

@@ -18,7 +18,7 @@ namespace {
 using Items = std::vector<std::string>;
 
 // SARIF keeps single braces for placeholders.
-std::string Message(std::string_view text) {
+std::string MessageMember(std::string_view text) {
   std::string escaped;
   for (const char c : text) escaped.append(c == '{' || c == '}' ? 2 : 1, c);
   return fmt::format(R"("message":{{"text":{}}})", JsonString(escaped));
@@ -38,7 +38,7 @@ std::string UriOf(std::string_view file) {
 std::string Location(const auto& place, std::string_view text, size_t number) {
   return fmt::format(R"({{"id":{},{},"physicalLocation":{{"artifactLocation":{{"uri":"{}"}},)"
                      R"("region":{{"startLine":{}}}}}}})",
-                     number, Message(text), UriOf(place.file()), place.line());
+                     number, MessageMember(text), UriOf(place.file()), place.line());
 }
 
 std::string Role(const v1::FindingSite& site) {
@@ -55,7 +55,7 @@ std::string Stack(const v1::FindingSite& site, size_t& locations) {
   };
   add(site);
   std::ranges::for_each(site.callers(), add);
-  return fmt::format(R"({{{},"frames":[{}]}})", Message(Role(site)), fmt::join(frames, ","));
+  return fmt::format(R"({{{},"frames":[{}]}})", MessageMember(Role(site)), fmt::join(frames, ","));
 }
 
 std::string Result(const v1::Finding& finding) {
@@ -76,7 +76,7 @@ std::string Result(const v1::Finding& finding) {
   return fmt::format(R"({{"ruleId":{},"level":"{}",{},"occurrenceCount":{},"locations":[{}],)"
                      R"("relatedLocations":[{}],"stacks":[{}]}})",
                      JsonString(finding.kind()),
-                     finding.severity() == "error" ? "error" : "warning", Message(text),
+                     finding.severity() == "error" ? "error" : "warning", MessageMember(text),
                      std::max(finding.count(), 1U), fmt::join(places.begin(), related, ""),
                      fmt::join(related, places.end(), ","), fmt::join(stacks, ","));
 }

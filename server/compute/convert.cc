@@ -21,7 +21,7 @@ bool CheckTypes(const Plan& plan) {
          Refuse(plan.why, "at most one operand may have a 64-bit type");
 }
 
-bool Prepare(Plan& plan) {
+bool PrepareConversion(Plan& plan) {
   const bool binary = plan.operation.sources == 2;
   if (!CheckTypes(plan) || (binary && !plan.CheckSameType(2, 1)) ||
       !plan.CheckMode(Rounding::kOdd) ||
@@ -80,7 +80,7 @@ void ConvertRepeat(const Plan& plan, const Stage (&sources)[2], Stage& result) {
   Narrow({values, values + width}, plan.TypeOf(0), rounding, result.bytes);
 }
 
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteConversion(const Run& run) {
   const Plan& plan = run.plan;
   const Converter converter = FindConverter(plan.instruction);
   const int groups = plan.sweep.width / kGroupLanes;
@@ -103,8 +103,8 @@ uint64_t Execute(const Run& run) {
   return 0;
 }
 
-bool InspectCounted(const Instruction& instruction, const Operation& /*operation*/,
-                    Extents& extents) {
+bool InspectCountedConversion(const Instruction& instruction, const Operation& /*operation*/,
+                              Extents& extents) {
   if (FindConverter(instruction) == nullptr || !HasPlainOperands(instruction, 2) ||
       static_cast<Rounding>(instruction.mode) > Rounding::kOdd)
     return false;
@@ -112,8 +112,8 @@ bool InspectCounted(const Instruction& instruction, const Operation& /*operation
   return true;
 }
 
-bool ExecuteCounted(const Instruction& instruction, const Operation& /*operation*/,
-                    const Buffers& buffers) {
+bool ExecuteCountedConversion(const Instruction& instruction, const Operation& /*operation*/,
+                              const Buffers& buffers) {
   const Converter converter = FindConverter(instruction);
   if (converter == nullptr || instruction.count % kGroupLanes != 0) return false;
   converter(AddressOf(instruction, buffers, 0), AddressOf(instruction, buffers, 1),
@@ -123,6 +123,7 @@ bool ExecuteCounted(const Instruction& instruction, const Operation& /*operation
 
 }  // namespace
 
-extern const Family kConversion = {Prepare, Execute, nullptr, InspectCounted, ExecuteCounted};
+extern const Family kConversion = {PrepareConversion, ExecuteConversion, nullptr,
+                                   InspectCountedConversion, ExecuteCountedConversion};
 
 }  // namespace vnpu::compute

@@ -11,7 +11,7 @@
 namespace vnpu::compute {
 namespace {
 
-constexpr int64_t kMaxPieces = 65535;
+constexpr int64_t kMaxCopyPieces = 65535;
 // The destination's size bounds the work, unless pieces land on each other.
 constexpr int64_t kMaxOverlappingBytes = int64_t{16} << 20;
 
@@ -22,8 +22,8 @@ int64_t PieceBytes(CopyView copy, int operand) {
 }
 
 bool CheckPieces(CopyView copy, std::string& why) {
-  if (copy.pieces() > kMaxPieces) {
-    return Refuse(why, "pieces is {}; it must be at most {}", copy.pieces(), kMaxPieces);
+  if (copy.pieces() > kMaxCopyPieces) {
+    return Refuse(why, "pieces is {}; it must be at most {}", copy.pieces(), kMaxCopyPieces);
   }
   for (const int operand : {0, 1}) {
     const int64_t stride = (operand == 0 ? copy.destination() : copy.source()).stride;

@@ -14,7 +14,7 @@ bool Widens(const Plan& plan) {
          plan.TypeOf(1) == DataType::kHalf;
 }
 
-bool Prepare(Plan& plan) {
+bool PrepareElementwise(Plan& plan) {
   const Instruction& instruction = plan.instruction;
   const int sources = plan.operation.sources;
   const bool in_rows =
@@ -37,7 +37,7 @@ Stage HalvesAsFloats(const Stage& halves) {
 }
 
 // As on the hardware, each repeat is read in full before it is written, and sees earlier repeats.
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteElementwise(const Run& run) {
   const Plan& plan = run.plan;
   const Kernel kernel = BestKernels().Find(plan.operation.formula, plan.TypeOf(0));
   const int sources = plan.operation.sources;
@@ -56,7 +56,8 @@ uint64_t Execute(const Run& run) {
   return 0;
 }
 
-bool InspectCounted(const Instruction& instruction, const Operation& operation, Extents& extents) {
+bool InspectCountedElementwise(const Instruction& instruction, const Operation& operation,
+                               Extents& extents) {
   const DataType type = instruction.operands[0].type;
   const int used = 1 + operation.sources;
   if (!HasPlainOperands(instruction, used) ||
@@ -70,8 +71,8 @@ bool InspectCounted(const Instruction& instruction, const Operation& operation, 
   return true;
 }
 
-bool ExecuteCounted(const Instruction& instruction, const Operation& operation,
-                    const Buffers& buffers) {
+bool ExecuteCountedElementwise(const Instruction& instruction, const Operation& operation,
+                               const Buffers& buffers) {
   const DataType type = instruction.operands[0].type;
   if (instruction.operands[operation.sources].type != type) return false;
   const Kernel kernel = BestKernels().Find(operation.formula, type);
@@ -89,6 +90,7 @@ bool ExecuteCounted(const Instruction& instruction, const Operation& operation,
 
 }  // namespace
 
-extern const Family kElementwise = {Prepare, Execute, nullptr, InspectCounted, ExecuteCounted};
+extern const Family kElementwise = {PrepareElementwise, ExecuteElementwise, nullptr,
+                                    InspectCountedElementwise, ExecuteCountedElementwise};
 
 }  // namespace vnpu::compute

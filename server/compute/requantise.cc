@@ -22,7 +22,7 @@ LaneSet DestinationLanes(const Plan& plan, const LaneSet& lanes) {
   return moved;
 }
 
-bool Prepare(Plan& plan) {
+bool PrepareRequantise(Plan& plan) {
   if (!plan.CheckType(1, {DataType::kInt16}) || !plan.CheckMode(1) ||
       (plan.Has(2) && !plan.CheckType(2, {DataType::kUint64})) ||
       !plan.ChooseLanes(DataType::kInt16)) {
@@ -38,7 +38,7 @@ bool Prepare(Plan& plan) {
   return true;
 }
 
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteRequantise(const Run& run) {
   const Plan& plan = run.plan;
   uint64_t scales[kLanesInBlock];
   std::ranges::fill(scales, plan.instruction.scalar);
@@ -61,6 +61,6 @@ uint64_t Execute(const Run& run) {
 
 }  // namespace
 
-extern const Family kRequantisation = {Prepare, Execute};
+extern const Family kRequantisation = {PrepareRequantise, ExecuteRequantise};
 
 }  // namespace vnpu::compute

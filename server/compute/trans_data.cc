@@ -18,7 +18,7 @@ Footprint BlockAt(int64_t place, int64_t repeats, int64_t stride, int size, bool
           .start = place * kBlockBytes + (high_half ? kBlockBytes - bytes : 0)};
 }
 
-bool Prepare(Plan& plan) {
+bool PrepareTransData(Plan& plan) {
   const auto how = plan.arguments<TransDataArguments>();
   const int size = SizeOf(plan.TypeOf(0));
   for (int i = 0; i < kBlocks; ++i) {
@@ -30,7 +30,7 @@ bool Prepare(Plan& plan) {
   return plan.CheckSameType(1, 0);
 }
 
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteTransData(const Run& run) {
   const int size = SizeOf(run.plan.TypeOf(0));
   const std::vector<Footprint>& to = run.plan.uses[0].footprints;
   const std::vector<Footprint>& from = run.plan.uses[1].footprints;
@@ -54,6 +54,6 @@ uint64_t Execute(const Run& run) {
 
 }  // namespace
 
-extern const Family kBlockTransposition = {Prepare, Execute};
+extern const Family kBlockTransposition = {PrepareTransData, ExecuteTransData};
 
 }  // namespace vnpu::compute

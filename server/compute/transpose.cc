@@ -9,7 +9,7 @@ namespace {
 constexpr int kSide = 16;
 using Matrix = uint16_t[kSide][kSide];
 
-bool Prepare(Plan& plan) {
+bool PrepareTranspose(Plan& plan) {
   plan.Write(0, Footprint{sizeof(Matrix)});
   plan.Read(1, Footprint{sizeof(Matrix)});
   return plan.CheckSameType(1, 0) && (plan.instruction.count == kSide * kSide ||
@@ -17,7 +17,7 @@ bool Prepare(Plan& plan) {
                                              plan.instruction.count, kSide * kSide));
 }
 
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteTranspose(const Run& run) {
   Matrix from;  // The operands may be the same.
   Matrix to;
   std::memcpy(from, run.AddressOf(1), sizeof(from));
@@ -30,6 +30,6 @@ uint64_t Execute(const Run& run) {
 
 }  // namespace
 
-extern const Family kSquareTransposition = {Prepare, Execute};
+extern const Family kSquareTransposition = {PrepareTranspose, ExecuteTranspose};
 
 }  // namespace vnpu::compute

@@ -22,7 +22,7 @@ static_assert(std::endian::native == std::endian::little);
 // As in PNG, the first byte and the line endings show a transfer that took the file for text.
 constexpr std::string_view kMagic = "\x89VNPU\r\n\n";
 constexpr size_t kSizeOffset = kMagic.size() + sizeof(uint32_t);
-constexpr int64_t kBytesPerUnit = 256;
+constexpr int64_t kSavedBytesPerUnit = 256;
 constexpr size_t kPieceBytes = 1 << 20;
 
 uint32_t VersionOf(std::string_view packed) {
@@ -112,7 +112,7 @@ bool FileWriter::Step(int64_t budget) {
   while (next_ < end_ && budget > 0) {
     const v1::Recording::Entry& entry = *part.add_entries() = recording_->entries(next_++);
     if (version_ < kFormatVersion) version_ = std::max(version_, VersionOf(entry.batch().packed()));
-    budget -= 1 + static_cast<int64_t>(entry.ByteSizeLong()) / kBytesPerUnit;
+    budget -= 1 + static_cast<int64_t>(entry.ByteSizeLong()) / kSavedBytesPerUnit;
   }
   Append(part);
   return next_ < end_;

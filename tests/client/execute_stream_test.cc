@@ -16,7 +16,7 @@
 namespace vnpu {
 namespace {
 
-constexpr std::chrono::minutes kPatience(2);  // Only a hang takes this long.
+constexpr std::chrono::minutes kStreamPatience(2);  // Only a hang takes this long.
 
 // Answers batch 1 without reading it, as a server does that had it from an earlier stream.
 class HastyServer : public v1::Npu::Service {
@@ -56,7 +56,7 @@ TEST(ExecuteStream, ReconnectsWhenTheWriteOfAnAnsweredBatchFails) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   const auto server = builder.RegisterService(&service).BuildAndStart();
   CuttingProxy proxy("127.0.0.1:" + std::to_string(port), 1);
-  Transport transport({.server = proxy.address(), .lease = kPatience});
+  Transport transport({.server = proxy.address(), .lease = kStreamPatience});
   const auto stream = ExecuteStream::Open(transport, "client");
 
   // Too large for the stream's window, so that its write is still under way when the link breaks.
@@ -73,7 +73,7 @@ TEST(ExecuteStream, ReconnectsWhenTheWriteOfAnAnsweredBatchFails) {
   proxy.SetDown(false);
 
   // Nothing is due to the client now, and yet it must notice.
-  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  const auto deadline = std::chrono::steady_clock::now() + kStreamPatience;
   while (service.streams == 1 && std::chrono::steady_clock::now() < deadline) stream->Poll();
   ASSERT_EQ(service.streams, 2);
   v1::ExecuteRequest last;

@@ -10,6 +10,8 @@ vnpu_test(rewriter_test SOURCES local_arrays_test.cc rewriter_test.cc LIBRARIES 
 
 add_library(vnpu_test_model STATIC model/generator.cc model/program.cc model/reference.cc
                                    model/rig.cc)
+# Clang takes `using enum` in two of them for a redeclaration.
+set_target_properties(vnpu_test_model PROPERTIES UNITY_BUILD OFF)
 target_include_directories(vnpu_test_model PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(vnpu_test_model PUBLIC vnpu::device PRIVATE fmt::fmt)
 vnpu_test(order_test SOURCES order_test.cc model/heap.cc LIBRARIES vnpu_test_model)

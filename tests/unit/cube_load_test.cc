@@ -13,8 +13,6 @@ using enum Memory;
 using testing::HasSubstr;
 
 int WidthOf(DataType type) { return 256 / BitsIn(type); }
-int Ceil(int value, int unit) { return (value + unit - 1) / unit; }
-
 TEST(NdToNz, CutsRowsIntoColumnsAndFillsTheLastWithZeros) {
   for (const DataType type : {kInt8, kHalf, kFloat}) {
     for (const int row_stride : {1, 2}) {

@@ -15,7 +15,6 @@ using enum DataType;
 using enum Memory;
 using testing::HasSubstr;
 
-int Ceil(int value, int unit) { return (value + unit - 1) / unit; }
 int Left(int row, int i) { return (row * 5 + i * 3) % 15 - 7; }
 int Right(int i, int column) { return (i * 7 + column) % 13 - 6; }
 int ResultAt(int row, int column, int rows) {

@@ -17,6 +17,8 @@
 
 namespace vnpu::compute {
 
+inline int Ceil(int value, int unit) { return (value + unit - 1) / unit; }
+
 inline int BitsIn(DataType type) { return type == DataType::kInt4 ? 4 : 8 * SizeOf(type); }
 
 // A memory full of elements, which starts as noise.

@@ -94,10 +94,10 @@ struct vnpu_runtime final : Owner {  // NOLINT(readability-identifier-naming)
 
 namespace {
 
-thread_local std::string last_error;
+thread_local std::string last_failure;
 
-vnpu_status Remember(ExitStatus status, std::string message) {
-  last_error = std::move(message);
+vnpu_status Failure(ExitStatus status, std::string message) {
+  last_failure = std::move(message);
   return static_cast<vnpu_status>(status);
 }
 
@@ -111,66 +111,66 @@ vnpu_status StatusOf(Action action) {
     action();
     return VNPU_OK;
   } catch (const Error& error) {
-    return Remember(StatusFor(error.code()), error.what());
+    return Failure(StatusFor(error.code()), error.what());
   } catch (const Problem& problem) {
-    return Remember(problem.status, problem.what());
+    return Failure(problem.status, problem.what());
   } catch (const NoMemory& error) {
-    return Remember(kServerFailed, error.what());
+    return Failure(kServerFailed, error.what());
   } catch (const BadCall& error) {
-    return Remember(kBadInput, error.what());
+    return Failure(kBadInput, error.what());
   } catch (const std::exception& error) {
-    return Remember(kErrorFound, error.what());
+    return Failure(kErrorFound, error.what());
   } catch (...) {
-    return Remember(kErrorFound, "host code threw an exception");
+    return Failure(kErrorFound, "host code threw an exception");
   }
 }
 
 template <typename T>
-T& Require(T* pointer) {
+T& NotNull(T* pointer) {
   if (pointer == nullptr) throw BadCall("a pointer argument is null");
   return *pointer;
 }
 
 }  // namespace
 
-const char* vnpu_last_error() { return last_error.c_str(); }
+const char* vnpu_last_error() { return last_failure.c_str(); }
 
 vnpu_status vnpu_open(vnpu_runtime** runtime) {
   return StatusOf([&] {
-    Require(runtime) = nullptr;
+    NotNull(runtime) = nullptr;
     vnpu_runtime::Get().Open();
     *runtime = &vnpu_runtime::Get();
   });
 }
 
 vnpu_status vnpu_close(vnpu_runtime* runtime) {
-  return StatusOf([&] { Require(runtime).Close(); });
+  return StatusOf([&] { NotNull(runtime).Close(); });
 }
 
 vnpu_status vnpu_allocate(vnpu_runtime* runtime, size_t bytes, void** address) {
   return StatusOf([&] {
-    Require(address) = nullptr;
-    *address = Require(runtime).NeedRuntime()->Allocate(bytes, /*host_visible=*/false);
+    NotNull(address) = nullptr;
+    *address = NotNull(runtime).NeedRuntime()->Allocate(bytes, /*host_visible=*/false);
   });
 }
 
 vnpu_status vnpu_free(vnpu_runtime* runtime, void* address) {
-  return StatusOf([&] { Require(runtime).NeedRuntime()->Free(address); });
+  return StatusOf([&] { NotNull(runtime).NeedRuntime()->Free(address); });
 }
 
 vnpu_status vnpu_copy(vnpu_runtime* runtime, void* to, const void* from, size_t bytes) {
-  return StatusOf([&] { Require(runtime).NeedRuntime()->Copy(to, from, bytes); });
+  return StatusOf([&] { NotNull(runtime).NeedRuntime()->Copy(to, from, bytes); });
 }
 
 vnpu_status vnpu_call(vnpu_runtime* runtime, void (*host_code)(void*), void* context) {
   return StatusOf([&] {
     const auto throw_if_failed = [&](ExitStatus least) {
-      const vnpu_runtime::Findings findings = Require(runtime).findings();
+      const vnpu_runtime::Findings findings = NotNull(runtime).findings();
       if (findings.status >= least) throw Problem(findings.status, TextOf(findings));
     };
     throw_if_failed(kBadInput);
     runtime->NeedRuntime()->Interrupt(nullptr);
-    Require(host_code)(context);
+    NotNull(host_code)(context);
     throw_if_failed(kErrorFound);
   });
 }
@@ -179,8 +179,8 @@ vnpu_status vnpu_take_findings(vnpu_runtime* runtime, const char** text, const c
   return StatusOf([&] {
     thread_local std::string last_text;
     thread_local std::string last_json;
-    Require(text) = Require(json) = "";
-    const vnpu_runtime::Findings findings = Require(runtime).TakeFindings();
+    NotNull(text) = NotNull(json) = "";
+    const vnpu_runtime::Findings findings = NotNull(runtime).TakeFindings();
     *text = (last_text = TextOf(findings)).c_str();
     *json = (last_json = findings.report.Json()).c_str();
   });

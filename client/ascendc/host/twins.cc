@@ -21,13 +21,14 @@ using OptionalKey = std::optional<uint64_t>;
 // By tiling key, and by whether it is for cube cores.
 using Twins = std::map<std::pair<OptionalKey, bool>, AnyFunction>;
 
-struct Registry {
+struct TwinRegistry {
   std::shared_mutex mutex;
   std::map<std::pair<uint64_t, std::string>, Twins> functions;
 };
 
-Registry& TheRegistry() {
-  static Registry& registry = *new Registry;  // A static object's destructor may still launch.
+TwinRegistry& TheTwins() {
+  static TwinRegistry& registry =
+      *new TwinRegistry;  // A static object's destructor may still launch.
   return registry;
 }
 
@@ -36,15 +37,15 @@ bool OnCubeCore() { return !Probing() && g_coreType == AscendC::AIC; }
 }  // namespace
 
 void OfferAnyTwin(FunctionId function, VariantId variant, AnyFunction twin) {
-  const std::scoped_lock lock(TheRegistry().mutex);
+  const std::scoped_lock lock(TheTwins().mutex);
   const OptionalKey key = variant.has_tiling_key ? OptionalKey(variant.tiling_key) : std::nullopt;
-  TheRegistry().functions[{function.source, function.signature}][{key, variant.cube}] = twin;
+  TheTwins().functions[{function.source, function.signature}][{key, variant.cube}] = twin;
 }
 
 AnyFunction FindAnyTwin(FunctionId function, bool lists_keys) {
-  const std::shared_lock lock(TheRegistry().mutex);
-  const auto found = TheRegistry().functions.find({function.source, function.signature});
-  if (found == TheRegistry().functions.end()) return nullptr;
+  const std::shared_lock lock(TheTwins().mutex);
+  const auto found = TheTwins().functions.find({function.source, function.signature});
+  if (found == TheTwins().functions.end()) return nullptr;
   const Twins& twins = found->second;
 
   OptionalKey key = vnpu_tiling_key;

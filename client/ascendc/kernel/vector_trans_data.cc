@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/ascendc/kernel/buffers.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "client/ascendc/kernel/post_arguments.h"
 #include "common/isa/vector_arguments.h"
@@ -11,7 +12,6 @@
 namespace vnpu::ascendc {
 namespace {
 
-constexpr int kBlockBytes = 32;
 constexpr int kBlocks = TransDataArguments::kBlocks;
 
 // Returns the operand that starts at the lowest address, and fills in `places` from there.

@@ -16,7 +16,7 @@ namespace {
 
 using enum DataType;
 
-enum OperandNumber : uint8_t { kDestination, kSource, kScales };
+enum FixpipeOperand : uint8_t { kDestination, kSource, kScales };
 
 // The destination is cut into columns of this many elements; a row-major one is a single column.
 class Columns {
@@ -58,7 +58,7 @@ class Columns {
   int width_ = 0;
 };
 
-bool IsScaled(const Plan& plan) {
+bool ScalesSums(const Plan& plan) {
   return SizeOf(plan.TypeOf(kDestination)) == 1 ||
          (plan.TypeOf(kSource) == kInt32 && plan.TypeOf(kDestination) == kHalf);
 }
@@ -80,10 +80,10 @@ bool CheckArguments(const Plan& plan, const FixpipeArguments& how) {
   }
   if (!plan.Has(kScales)) return true;
   return plan.CheckType(kScales, {kUint64}) &&
-         (IsScaled(plan) || Refuse(plan.why, "a conversion between these types takes no scales"));
+         (ScalesSums(plan) || Refuse(plan.why, "a conversion between these types takes no scales"));
 }
 
-bool Prepare(Plan& plan) {
+bool PrepareFixpipe(Plan& plan) {
   const auto how = plan.arguments<FixpipeArguments>();
   const TypeSet results = plan.TypeOf(kSource) == kFloat
                               ? TypeSet{kInt8, kUint8, kHalf, kBfloat16, kFloat}
@@ -106,7 +106,7 @@ class RowConverter {
       : from_(plan.TypeOf(kSource)),
         to_(plan.TypeOf(kDestination)),
         relu_(how.relu),
-        scaled_(IsScaled(plan)) {}
+        scaled_(ScalesSums(plan)) {}
 
   void Convert(const std::byte* from, const Scale* scales, std::byte* to) const {
     float values[kFractalRows];
@@ -151,7 +151,7 @@ std::vector<Scale> ScalesOf(const Run& run, int64_t n) {
   return scales;
 }
 
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteFixpipe(const Run& run) {
   const auto how = run.plan.arguments<FixpipeArguments>();
   const DataType type = run.plan.TypeOf(kDestination);
   const Columns columns(how, type);
@@ -181,6 +181,6 @@ uint64_t Execute(const Run& run) {
 
 }  // namespace
 
-extern const Family kFixpipe = {Prepare, Execute};
+extern const Family kFixpipe = {PrepareFixpipe, ExecuteFixpipe};
 
 }  // namespace vnpu::compute

@@ -142,7 +142,7 @@ bool CheckShape(const Plan& plan, const Part& part) {
          Refuse(plan.why, "the filter is larger than the padded image");
 }
 
-bool Prepare(Plan& plan) {
+bool PrepareImageToColumn(Plan& plan) {
   const Part part(plan);
   if (!plan.CheckSameType(1, 0)) return false;
   if (part.empty()) return true;
@@ -182,7 +182,7 @@ void StoreTransposed(const std::byte* matrix, int64_t row_bytes, Fractals fracta
   }
 }
 
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteImageToColumn(const Run& run) {
   const Plan& plan = run.plan;
   const Part part(plan);
   const int64_t row_bytes = RoundUp(part.row_bytes(), 2 * kBlockBytes);
@@ -214,6 +214,6 @@ uint64_t Execute(const Run& run) {
 
 }  // namespace
 
-extern const Family kImageToColumn = {Prepare, Execute};
+extern const Family kImageToColumn = {PrepareImageToColumn, ExecuteImageToColumn};
 
 }  // namespace vnpu::compute

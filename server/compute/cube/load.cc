@@ -8,7 +8,7 @@
 namespace vnpu::compute {
 namespace {
 
-bool Prepare(Plan& plan) {
+bool PrepareLoad(Plan& plan) {
   const auto load = plan.arguments<LoadDataArguments>();
   if (!plan.CheckSameType(1, 0)) return false;
   if (load.transpose && plan.MemoryOf(1) != Memory::L1) {
@@ -57,7 +57,7 @@ auto* TransposerOf(DataType type) {
   return SizeOf(type) == 2 ? TransposeSquare<uint16_t> : TransposeSquare<uint32_t>;
 }
 
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteLoad(const Run& run) {
   const auto load = run.plan.arguments<LoadDataArguments>();
   const Footprint& to = run.plan.uses[0].footprints[0];
   const int64_t source_step = run.plan.uses[1].footprints[0].inner.stride;
@@ -78,6 +78,6 @@ uint64_t Execute(const Run& run) {
 
 }  // namespace
 
-extern const Family kFractalLoad = {Prepare, Execute};
+extern const Family kFractalLoad = {PrepareLoad, ExecuteLoad};
 
 }  // namespace vnpu::compute

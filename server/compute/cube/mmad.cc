@@ -13,7 +13,7 @@
 namespace vnpu::compute {
 namespace {
 
-enum OperandNumber : uint8_t { kC, kA, kB, kBias };
+enum MmadOperand : uint8_t { kC, kA, kB, kBias };
 
 struct Shape : MmadArguments {
   explicit Shape(const Plan& plan)
@@ -33,7 +33,7 @@ struct Shape : MmadArguments {
   int width;
 };
 
-bool Prepare(Plan& plan) {
+bool PrepareMmad(Plan& plan) {
   const Shape shape(plan);
   const DataType input = plan.TypeOf(kA);
   const bool is_integer = input == DataType::kInt8 || input == DataType::kInt4;
@@ -175,7 +175,7 @@ void MultiplyAndAdd(const Run& run, const Shape& shape) {
   }
 }
 
-uint64_t Execute(const Run& run) {
+uint64_t ExecuteMmad(const Run& run) {
   const auto multiply =
       run.plan.TypeOf(kC) == DataType::kInt32 ? MultiplyAndAdd<int32_t> : MultiplyAndAdd<float>;
   multiply(run, Shape(run.plan));
@@ -184,6 +184,6 @@ uint64_t Execute(const Run& run) {
 
 }  // namespace
 
-extern const Family kMatrixProduct = {Prepare, Execute};
+extern const Family kMatrixProduct = {PrepareMmad, ExecuteMmad};
 
 }  // namespace vnpu::compute

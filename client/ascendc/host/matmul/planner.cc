@@ -17,7 +17,6 @@ namespace {
 using Axis = PlanRequest::Axis;
 using matmul_tiling::TPosition;
 
-constexpr int64_t kSumBytes = 4;
 constexpr int64_t kUsualBaseM = 128;
 constexpr int64_t kUsualBaseN = 256;
 

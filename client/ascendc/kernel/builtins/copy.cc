@@ -4,12 +4,12 @@
 
 #include <cstdint>
 
+#include "client/ascendc/kernel/buffers.h"
 #include "client/ascendc/kernel/kernel_core.h"
 
 namespace vnpu::ascendc {
 namespace {
 
-constexpr int64_t kBlockBytes = 32;
 constexpr int64_t kMostBursts = 4095;
 constexpr int64_t kMostPaddedLength = (1 << 21) - 1;
 constexpr int64_t kMostPaddingBytes = 32;

@@ -23,7 +23,9 @@ struct FixpipeRegisters {
   Operand scales = {.memory = Memory::FB, .type = kUint64};
 };
 
-FixpipeRegisters& CurrentRegisters() { return KernelCore::Current().State<FixpipeRegisters>(); }
+FixpipeRegisters& CurrentFixpipeRegisters() {
+  return KernelCore::Current().State<FixpipeRegisters>();
+}
 
 struct Conversion {
   QuantMode_t mode;
@@ -69,7 +71,7 @@ void PostFixpipe(const Operand& to, const Operand& from, const Operand& scales,
   if (to.memory == Memory::UB) NotImplemented("Fixpipe into UB", line);
   Operand by_column;
   if (FindConversion(how.quantPre, to.type, from.type, line).by_column) {
-    by_column = scales.memory != Memory::kNone ? scales : CurrentRegisters().scales;
+    by_column = scales.memory != Memory::kNone ? scales : CurrentFixpipeRegisters().scales;
   }
   const bool to_gm = to.memory == Memory::GM;
   const bool nz = layout == AscendC::CO2Layout::NZ || !to_gm;
@@ -96,7 +98,7 @@ void PostFixpipe(const Operand& to, const Operand& from, const AscendC::DataCopy
   if (how.reluPre > 1 || how.clipReluPre != 0 || how.eltWiseOp != 0) {
     NotImplemented("DataCopy from L0C with anything but the plain ReLU", line);
   }
-  const FixpipeRegisters& registers = CurrentRegisters();
+  const FixpipeRegisters& registers = CurrentFixpipeRegisters();
   if (how.nz2ndEn && to.memory == Memory::GM && registers.matrices == 0) {
     Fault(FindingKind::kBadArgument,
           "DataCopy: nz2ndEn needs a SetFixpipeNz2ndFlag first, with at least one matrix", line);
@@ -112,8 +114,8 @@ void PostFixpipe(const Operand& to, const Operand& from, const AscendC::DataCopy
 
 void SetFixpipeScales(const Operand& scales, bool clear_unit_flags, Line line) {
   if (scales.memory == Memory::FB) {
-    CurrentRegisters().scales = scales;
-    CurrentRegisters().scales.type = kUint64;
+    CurrentFixpipeRegisters().scales = scales;
+    CurrentFixpipeRegisters().scales.type = kUint64;
     // The manual's own examples put no barrier between loading the scales and using them.
     if (KernelCore::Current().Has(Pipe::FIX)) PostBarrier(Pipe::FIX, line.ByLibrary());
   }
@@ -125,12 +127,14 @@ void SetFixpipeScales(const Operand& scales, bool clear_unit_flags, Line line) {
 namespace AscendC {
 
 void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t source_stride, uint16_t destination_stride) {
-  auto& registers = vnpu::ascendc::CurrentRegisters();
+  auto& registers = vnpu::ascendc::CurrentFixpipeRegisters();
   registers.matrices = matrices;
   registers.source_matrix_stride = source_stride;
   registers.destination_matrix_stride = destination_stride;
 }
 
-void SetFixpipePreQuantFlag(uint64_t scale) { vnpu::ascendc::CurrentRegisters().scale = scale; }
+void SetFixpipePreQuantFlag(uint64_t scale) {
+  vnpu::ascendc::CurrentFixpipeRegisters().scale = scale;
+}
 
 }  // namespace AscendC

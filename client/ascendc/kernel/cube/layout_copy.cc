@@ -2,16 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "client/ascendc/kernel/buffers.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "client/ascendc/kernel/post_arguments.h"
 #include "common/isa/cube_arguments.h"
 
 namespace vnpu::ascendc {
-namespace {
-
-constexpr int kBlockBytes = 32;
-
-}  // namespace
+namespace {}  // namespace
 
 void PostNdToNz(const Operand& to, const Operand& from, const AscendC::Nd2NzParams& how,
                 Line line) {

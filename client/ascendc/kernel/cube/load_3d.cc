@@ -19,7 +19,7 @@ struct LoadRegisters {
   uint32_t boundary = 0;
 };
 
-LoadRegisters& CurrentRegisters() { return KernelCore::Current().State<LoadRegisters>(); }
+LoadRegisters& CurrentLoadRegisters() { return KernelCore::Current().State<LoadRegisters>(); }
 
 ImageAxis WithFilter(ImageAxis axis, int stride, int filter, bool large, int dilation) {
   axis.stride = stride;
@@ -30,11 +30,11 @@ ImageAxis WithFilter(ImageAxis axis, int stride, int filter, bool large, int dil
 
 }  // namespace
 
-void SetLoadPadBits(uint64_t bits) { CurrentRegisters().pad_bits = bits; }
+void SetLoadPadBits(uint64_t bits) { CurrentLoadRegisters().pad_bits = bits; }
 
 void PostLoad(const Operand& to, const Operand& from, const Load3DParams& how, Line line) {
   if (how.enSmallK) NotImplemented("LoadData with enSmallK", line);
-  const LoadRegisters& registers = CurrentRegisters();
+  const LoadRegisters& registers = CurrentLoadRegisters();
   const Image& image = registers.images[how.fMatrixCtrl ? 1 : 0];
   const LoadData3DArguments load{.height = WithFilter(image.height, how.strideH, how.filterH,
                                                       how.filterSizeH, how.dilationFilterH),
@@ -81,15 +81,17 @@ void PostLoad(const Operand& to, const Operand& from, const AscendC::LoadData3DP
 
 namespace AscendC {
 
-using vnpu::ascendc::CurrentRegisters;
+using vnpu::ascendc::CurrentLoadRegisters;
 
 void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[PAD_SIZE],
                 const FmatrixMode& mode) {
-  CurrentRegisters().images[mode == FmatrixMode::FMATRIX_LEFT ? 0 : 1] = {
+  CurrentLoadRegisters().images[mode == FmatrixMode::FMATRIX_LEFT ? 0 : 1] = {
       {height, pads[2], pads[3]}, {width, pads[0], pads[1]}};
 }
 
-void SetLoadDataRepeat(const LoadDataRepeatParam& repeat) { CurrentRegisters().repeat = repeat; }
-void SetLoadDataBoundary(uint32_t bytes) { CurrentRegisters().boundary = bytes; }
+void SetLoadDataRepeat(const LoadDataRepeatParam& repeat) {
+  CurrentLoadRegisters().repeat = repeat;
+}
+void SetLoadDataBoundary(uint32_t bytes) { CurrentLoadRegisters().boundary = bytes; }
 
 }  // namespace AscendC

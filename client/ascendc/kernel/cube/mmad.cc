@@ -12,13 +12,13 @@ struct MmadRegisters {
   Hf32 rounding = Hf32::kTiesToEven;
 };
 
-MmadRegisters& CurrentRegisters() { return KernelCore::Current().State<MmadRegisters>(); }
+MmadRegisters& CurrentMmadRegisters() { return KernelCore::Current().State<MmadRegisters>(); }
 
 }  // namespace
 
 void PostMmad(const Operand& c, const Operand& a, const Operand& b, const Operand& bias,
               const AscendC::MmadParams& how, bool sparse, Line line) {
-  const MmadRegisters& registers = CurrentRegisters();
+  const MmadRegisters& registers = CurrentMmadRegisters();
   const bool from_zero = how.cmatrixInitVal && !how.isBias;
   Operand row;
   if (!from_zero && how.cmatrixSource) {
@@ -41,11 +41,11 @@ void PostMmad(const Operand& c, const Operand& a, const Operand& b, const Operan
 namespace AscendC {
 
 void SetHF32Mode(HF32Mode mode) {
-  vnpu::ascendc::CurrentRegisters().hf32 = mode == HF32Mode::ENABLE;
+  vnpu::ascendc::CurrentMmadRegisters().hf32 = mode == HF32Mode::ENABLE;
 }
 
 void SetHF32TransMode(HF32TransMode mode) {
-  vnpu::ascendc::CurrentRegisters().rounding =
+  vnpu::ascendc::CurrentMmadRegisters().rounding =
       mode == HF32TransMode::NEAREST_ZERO ? vnpu::Hf32::kTiesToZero : vnpu::Hf32::kTiesToEven;
 }
 

@@ -15,7 +15,6 @@
 namespace vnpu::ascendc::matmul {
 namespace {
 
-using AscendC::TPosition;
 using enum DataType;
 
 // Where each of the library's buffers starts in its part of L1.
@@ -24,7 +23,6 @@ constexpr int64_t kB = 64 << 10;
 constexpr int64_t kIndices = 128 << 10;
 constexpr int64_t kBias = 144 << 10;
 constexpr int64_t kScales = 145 << 10;
-constexpr int64_t kSumBytes = 4;
 
 Operand InL1(int64_t buffer, DataType type) {
   return {.offset = BytesOf(Memory::L1) - kOwnL1Bytes + buffer, .memory = Memory::L1, .type = type};
@@ -45,7 +43,7 @@ Operand OwnSums(const Product& product, const Tile& tile) {
           .type = SumOf(product.a.data.type)};
 }
 
-AscendC::LocalTensor<int8_t> TensorAt(TPosition position, const Operand& operand) {
+AscendC::LocalTensor<int8_t> TensorAt(AscendC::TPosition position, const Operand& operand) {
   return {position, static_cast<uint32_t>(operand.offset),
           static_cast<uint32_t>(BytesOf(operand.memory) - operand.offset)};
 }
@@ -116,7 +114,7 @@ class Engine {
   Fractals FetchA(const Tile& step, const Block& block) const {
     const Operand buffer = InL1(kA, product_.a.data.type);
     if (callbacks_.a == nullptr) return Fetch(product_.a, block, buffer, line_);
-    CallBackToFetch(callbacks_.a, TensorAt(TPosition::A1, buffer), product_.a,
+    CallBackToFetch(callbacks_.a, TensorAt(AscendC::TPosition::A1, buffer), product_.a,
                     step.start.m / product_.base.m, step.start.k / product_.base.k, step.size.m,
                     step.size.k);
     return {buffer, WholeFractals(block.rows)};
@@ -125,7 +123,7 @@ class Engine {
   Fractals FetchB(const Tile& step, const Block& block) const {
     const Operand buffer = InL1(kB, product_.b.data.type);
     if (callbacks_.b == nullptr) return Fetch(product_.b, block, buffer, line_);
-    CallBackToFetch(callbacks_.b, TensorAt(TPosition::B1, buffer), product_.b,
+    CallBackToFetch(callbacks_.b, TensorAt(AscendC::TPosition::B1, buffer), product_.b,
                     step.start.k / product_.base.k, step.start.n / product_.base.n, step.size.k,
                     step.size.n);
     return {buffer,
@@ -232,8 +230,8 @@ class Engine {
         .oriNSize = static_cast<uint16_t>(tile.size.n),
         .quantScalar = product_.scale,
         .cbufWorkspaceAddr = static_cast<uint64_t>(scales.offset)};
-    callbacks_.c(PointerTo(to.address), TensorAt(TPosition::CO1, OwnSums(product_, tile)), &how,
-                 product_.user_info, product_.user_data);
+    callbacks_.c(PointerTo(to.address), TensorAt(AscendC::TPosition::CO1, OwnSums(product_, tile)),
+                 &how, product_.user_info, product_.user_data);
   }
 
   const Product& product_;

@@ -8,7 +8,8 @@
 
 namespace vnpu::ascendc::matmul {
 
-constexpr int64_t kBlock = 32;  // Bytes.
+constexpr int64_t kBlock = 32;    // Bytes.
+constexpr int64_t kSumBytes = 4;  // Of an element of L0C.
 
 constexpr int64_t CeilDiv(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
 constexpr int64_t RoundUp(int64_t value, int64_t unit) { return CeilDiv(value, unit) * unit; }

@@ -6,8 +6,8 @@ namespace vnpu::ascendc::matmul {
 namespace {
 
 // The kernel's atomic mode does not apply.
-void CopyPieces(Operand to, Operand from, int64_t pieces, int64_t bytes, int64_t to_stride,
-                Line line) {
+void CopyRows(Operand to, Operand from, int64_t pieces, int64_t bytes, int64_t to_stride,
+              Line line) {
   Instruction copy = Instruction::Of(Kind::kCopy, Atomic::kNone);
   if (to.memory == Memory::UB && bytes % kBlock != 0)
     copy.mode = static_cast<uint8_t>(Padding::kScalar);
@@ -31,13 +31,13 @@ void AwaitUsersOfUb(Line line) {
 
 void CopyFromUb(const Operand& to, const Place& from, Line line) {
   PostHandoff(Event::V_MTE3, line);
-  CopyPieces(to, from.operand, 1, from.bytes, 0, line);
+  CopyRows(to, from.operand, 1, from.bytes, 0, line);
   PostHandoff(Event::MTE3_V, line);
 }
 
 void CopyToUb(const Operand& to, const Operand& from, int64_t bytes, Line line) {
   AwaitUsersOfUb(line);
-  CopyPieces(to, from, 1, bytes, 0, line);
+  CopyRows(to, from, 1, bytes, 0, line);
 }
 
 void CopyTileToUb(const Target& to, const Operand& from, const Tile& tile, Line line) {
@@ -49,15 +49,15 @@ void CopyTileToUb(const Target& to, const Operand& from, const Tile& tile, Line 
   }
   AwaitUsersOfUb(line);
   if (to.nz()) {
-    return CopyPieces(start, from, CeilDiv(tile.size.n, to.Unit()), bytes(own_stride * to.Unit()),
-                      bytes(to.stride * to.Unit()), line);
+    return CopyRows(start, from, CeilDiv(tile.size.n, to.Unit()), bytes(own_stride * to.Unit()),
+                    bytes(to.stride * to.Unit()), line);
   }
   if (bytes(to.stride) % kBlock != 0) {
     NotImplemented(
         "GetTensorC into rows in UB that are not whole blocks of 32 bytes, but with ND_ALIGN",
         line);
   }
-  CopyPieces(start, from, tile.size.m, bytes(own_stride), bytes(to.stride), line);
+  CopyRows(start, from, tile.size.m, bytes(own_stride), bytes(to.stride), line);
 }
 
 }  // namespace vnpu::ascendc::matmul

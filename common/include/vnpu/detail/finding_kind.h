@@ -28,6 +28,9 @@ enum class FindingKind : uint8_t {
   kLimitReached = 19,
   kBadArgument = 20,
   kOverlap = 21,
+  kStaleState = 22,
+  kUnchecked = 23,
+  kLeak = 24,
 };
 
 }  // namespace vnpu
