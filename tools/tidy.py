@@ -38,6 +38,12 @@ class Unit:
     source: Path
     command: str
 
+    def sources(self) -> set[Path]:
+        """A unity build's unit is a generated file that includes several."""
+        if self.source.parent.name == "Unity":
+            return set(map(Path, included_names(self.source)))
+        return {self.source}
+
     def include_folders(self) -> list[Path]:
         words = shlex.split(self.command)
         named = [word[2:] for word in words if word.startswith("-I")]
@@ -62,7 +68,8 @@ class Unit:
     def key(self) -> str:
         digest = hashlib.sha256((tidy_version() + self.command.replace(str(ROOT), "")).encode())
         for path in sorted(self.inputs):
-            digest.update(os.path.relpath(path, ROOT).encode() + b"\0" + path.read_bytes() + b"\0")
+            digest.update(os.path.relpath(path, ROOT).encode() + b"\0")
+            digest.update(path.read_bytes().replace(bytes(ROOT), b"") + b"\0")
         return digest.hexdigest()
 
     def passes(self) -> bool:
@@ -79,10 +86,10 @@ class Unit:
 
 
 def check(files: list[Path]) -> bool:
-    """Checks those of `files` that the build compiles; headers are checked where included."""
+    """Checks the units that compile any of `files`; headers are checked where included."""
     database = json.loads((BUILD / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"] for entry in database}
-    units = [Unit(path, commands[path]) for path in files if path in commands]
+    every_unit = (Unit(Path(entry["file"]), entry["command"]) for entry in database)
+    units = [unit for unit in every_unit if not unit.sources().isdisjoint(files)]
     CACHE.mkdir(parents=True, exist_ok=True)
     jobs = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0)))
     with concurrent.futures.ThreadPoolExecutor(jobs) as pool:
