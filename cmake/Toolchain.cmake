@@ -32,6 +32,11 @@ function(vnpu_hot_target target)
     $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mtune=skylake>)
 endfunction()
 
+# Keeps sources out of the batches, as a [[gnu::flatten]] function would inline all of its own.
+function(vnpu_compile_alone)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 # vnpu_library(NAME [FOLDER...]) defines the static library vnpu_NAME, also known as vnpu::NAME,
 # from the .cc files directly in the given folders, or else in the calling one.
 # The calling folder's include/, if it has one, holds its public headers.

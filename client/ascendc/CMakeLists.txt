@@ -24,7 +24,7 @@ add_custom_command(OUTPUT ${digest} DEPENDS digest.cmake ${headers} VERBATIM
 add_custom_target(vnpu_digest DEPENDS ${digest})
 add_dependencies(vnpu_ascendc vnpu_digest)
 # It has the keywords of Ascend C as macros, which must reach no other source.
-set_source_files_properties(headers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+vnpu_compile_alone(headers.cc)
 target_include_directories(vnpu_ascendc PRIVATE ${PROJECT_BINARY_DIR}/include)
 
 # Programs of release 0.1.0 ask for a library of this name, which tells them to recompile.

@@ -5,3 +5,4 @@ target_compile_options(vnpu_compute PRIVATE -ffp-contract=off -fno-math-errno -f
 # At -O2, GCC vectorises only loops of a known length.
 set_source_files_properties(elements.cc library/family.cc library/elementwise.cc library/softmax.cc
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+vnpu_compile_alone(kernels.cc)

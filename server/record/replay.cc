@@ -31,6 +31,8 @@ v1::LaunchSpec Amended(v1::LaunchSpec spec, const ReplayOptions& options) {
   return spec;
 }
 
+}  // namespace
+
 // One go through the recording, on a device of its own.
 class Pass {
  public:
@@ -128,8 +130,6 @@ class Pass {
   std::optional<LaunchPlayer> player_;
   std::unique_ptr<LaunchCheck> check_;
 };
-
-}  // namespace
 
 class Replay::Impl {
  public:
