@@ -33,6 +33,12 @@ def test_a_mistake_is_reported_at_the_users_call(build, run, case):
     test_ascendc.test_a_broken_kernel_is_caught_at_its_lines(build, run, case)
 
 
+@pytest.mark.parametrize("source, name", [("matmul_cube.asc", "halves"),
+                                          ("matmul_mixed.asc", "tiles_into_ub")])
+def test_the_a3_gives_the_same(build, run, source, name):
+    assert outcome(run(build(SOURCES / source), name, VNPU_CHIP="a3")) == RIGHT
+
+
 def test_a_plan_that_cannot_be_made_says_why(build, run):
     result = run(build(SOURCES / "matmul_cube.asc"), "fixed_base_block", "broken")
     assert result.stdout == ""
