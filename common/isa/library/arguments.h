@@ -30,6 +30,7 @@ struct LibraryArguments {
   std::array<Tensor, kMaxLibraryTensors> tensors = {};
   int64_t scratch_block = 0;
   int64_t scratch_bytes = 0;
+  bool scratch_is_taken = false;  // The kernel gave none, and may not know of it.
   LibraryParameters parameters;
 
   template <typename Field>
@@ -50,6 +51,7 @@ struct LibraryArguments {
       scalar = std::bit_cast<double>(words);
     }
     field("options", parameters.options, 255);
+    field("scratch_is_taken", scratch_is_taken, 1);
   }
 };
 

@@ -8,6 +8,7 @@
 #include "common/isa/describe.h"
 #include "common/isa/views.h"
 #include "server/device/exec/legality.h"
+#include "server/device/exec/scratch.h"
 
 namespace vnpu::device {
 namespace {
@@ -194,6 +195,7 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
     return;
   }
   if (in.kind == Kind::kCube && machine.config.check_uninit) ExcusePadding(work);
+  if (MayTouchScratch(core, work)) FollowScratch(machine, core, work);
   const Mode write_mode = WriteModeOf(work);
 #pragma GCC unroll kMaxOperands
   for (int i = 0; i < kMaxOperands; ++i) {
@@ -231,6 +233,7 @@ void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock
     machine.checker.ScalarGmWrite(region, range, scalar.cached(), view);
     machine.WroteGm(region, range);
   } else {
+    if (MayTouchScratch(core, work)) FollowScratch(machine, core, work);
     machine.checker.Touch(region, range, writes ? Mode::kWrite : Mode::kRead, view);
   }
 

@@ -22,6 +22,7 @@
 #include "server/device/state/io.h"
 #include "server/device/state/launch_config.h"
 #include "server/device/state/signal_queue.h"
+#include "server/device/state/taken_scratch.h"
 
 namespace vnpu::device {
 
@@ -250,6 +251,7 @@ struct Core {
   std::map<int, Mutex> mutexes;
   std::vector<L0CUnit> l0c_units;  // Empty until the first cube instruction starts.
   ScalarUnit scalar;
+  TakenScratch taken_scratch;
   compute::Registers registers;
   check::RecentSync recent;
 

@@ -157,6 +157,7 @@ Instruction LibraryCall::Check(std::initializer_list<AnyTensor> tensors) const {
     const Bytes spoiled = uses_scratch_ ? checker.CheckScratch(contract, scratch_) : Bytes();
     arguments.scratch_block = spoiled.begin / kBlock;
     arguments.scratch_bytes = spoiled.size();
+    arguments.scratch_is_taken = !scratch_.given;
   }
   Instruction instruction = Instruction::Of(Kind::kVector, kLibraryOp);
   instruction.operands[0].memory = instruction.operands[1].memory = Memory::UB;
