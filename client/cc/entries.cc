@@ -138,7 +138,8 @@ class EntryWriter {
     }
     edits_.InsertAfter(function.body, entry);
     if (HasPlainName(kernel) && !options_.known_kernels.contains(kernel.signature)) {
-      edits_.InsertAfter(function.last, Registration(function) + Launcher(function, parameters));
+      edits_.InsertAfter(function.last,
+                         Registration(function, parameters) + Launcher(function, parameters));
     }
   }
 
@@ -176,14 +177,15 @@ class EntryWriter {
   }
 
   // A name in a string makes no linker take a kernel from its library, so a symbol stands for it.
-  std::string Registration(const Declaration& kernel) {
+  std::string Registration(const Declaration& kernel, const NamedParameters& parameters) {
     const std::string_view name = tokens_[kernel.name];
     std::string code = fmt::format(
         " static const ::vnpu::ascendc::Startup vnpu_kernel_{1} "
         "__attribute__((init_priority(::vnpu::ascendc::kStartupPriority))) ([] {{ "
-        "::vnpu::ascendc::RegisterKernel(\"{0}\", {2}, "
+        "::vnpu::ascendc::RegisterKernel({{\"{0}\", {2}, \"{3}\"}}, "
         "[](auto vnpu_take) -> decltype(vnpu_take({0})) {{ vnpu_take({0}); }}); }});",
-        name, kernel.name, outline_.Says(kernel, {"inline"}) && !outline_.Says(kernel, {"static"}));
+        name, kernel.name, outline_.Says(kernel, {"inline"}) && !outline_.Says(kernel, {"static"}),
+        Each(parameters, "{0}"));
     if (named_.emplace(name).second) {
       symbols_ += fmt::format(
           " extern \"C\" {{ [[gnu::weak, gnu::visibility(\"default\")]] char "

@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <exception>
 #include <limits>
+#include <map>
 #include <memory>
 #include <span>
 #include <utility>
@@ -90,6 +92,30 @@ void Runtime::Close() {
       connection_.reset();
     };
     device.Close();
+  });
+}
+
+void Runtime::Restart(const RunOptions& options) {
+  WithDevice([&](Device& device) {
+    AddressSpace& space = AddressSpace::Get();
+    std::map<int64_t, std::vector<std::byte>> contents;
+    for (const auto& [start, allocation] : space.allocations()) {
+      contents[start].resize(allocation.bytes.size);
+      device.Read(allocation.bytes, contents[start]);
+    }
+    std::exception_ptr unwritten_file;
+    try {
+      device.Close();  // First, since the next may have the same name.
+    } catch (const Error&) {
+      unwritten_file = std::current_exception();
+    }
+    Device& next = device_.emplace(connection_.value().Join(options));
+    for (const auto& [start, bytes] : contents) {
+      const Tensor tensor = next.Allocate(DataType::kUint8, std::ssize(bytes));
+      next.Write(tensor, bytes);
+      space.Rebind(start, tensor);
+    }
+    if (unwritten_file) std::rethrow_exception(unwritten_file);
   });
 }
 

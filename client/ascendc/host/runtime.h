@@ -78,6 +78,9 @@ class Runtime {
   void Export();
   // The same, and leaves the run. Later calls do nothing.
   void Close();
+  // Closes the device and joins another. Allocations keep their addresses and their bytes, which
+  // all count as written.
+  void Restart(const RunOptions& options);
 
   // Runs `action` while no other thread is in a call. False if one still is after `patience`.
   bool TryAlone(std::chrono::milliseconds patience, const std::function<void()>& action);

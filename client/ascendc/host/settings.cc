@@ -32,6 +32,8 @@ bool DeclareChip(const char* name) {
   return true;
 }
 
+const char* DeclaredChip() { return compiled_chip; }
+
 RunOptions RunSettings() {
   RunOptions options = RunOptions::FromEnvironment();
   options.chip = ChipName(options);

@@ -8,6 +8,9 @@
 
 namespace vnpu::ascendc {
 
+// What DeclareChip was last given; empty for none.
+const char* DeclaredChip();
+
 // Each throws InvalidArgument for a bad setting.
 RunOptions RunSettings();
 LaunchOptions LaunchSettings(std::optional<bool> autosync = {});

@@ -34,6 +34,8 @@ class AddressSpace {
   // Throws ResourceExhausted if there is no room.
   const Allocation& Add(const Tensor& bytes, bool host_visible);
   void Remove(const Allocation& allocation);
+  // Keeps the address of the allocation at `start`, for other bytes of the same size.
+  void Rebind(int64_t start, const Tensor& bytes) { allocations_.at(start).bytes = bytes; }
   void Clear();
   const std::map<int64_t, Allocation>& allocations() const { return allocations_; }
 

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "vnpu/ascendc/entry.h"
+#include "vnpu/ascendc/parameter_type.h"
 #include "vnpu/ascendc/runtime.h"
 
 namespace vnpu::ascendc {
@@ -101,8 +102,10 @@ struct NamedKernel {
   bool is_inline;
   void (*function)();
   void (*call)(void (*function)(), const LooseArgument* arguments);
-  // For each parameter: the size of a struct, or else 0.
-  std::initializer_list<size_t> struct_bytes;
+  // The same, with the address of a value of each parameter's own type.
+  void (*call_exactly)(void (*function)(), const void* const* values);
+  std::initializer_list<ParameterType> parameters;
+  const char* parameter_names;  // Separated by ", ". Empty if they are not known.
 };
 
 void Register(const NamedKernel& kernel);
@@ -116,11 +119,16 @@ struct KernelRegistrar {
       // Braces evaluate from left to right.
       Call<Parameters...>{function, next++->As<std::decay_t<Parameters>>()...};
     };
+    const auto call_exactly = [](void (*function)(), [[maybe_unused]] const void* const* next) {
+      Call<Parameters...>{function, *static_cast<const std::decay_t<Parameters>*>(*next++)...};
+    };
     Register({name,
               is_inline,
               reinterpret_cast<void (*)()>(kernel),
               call,
-              {(std::is_class_v<std::decay_t<Parameters>> ? sizeof(Parameters) : 0)...}});
+              call_exactly,
+              {TypeOfParameter<Parameters>()...},
+              parameter_names});
   }
 
   template <typename... Parameters>
@@ -131,15 +139,14 @@ struct KernelRegistrar {
   };
 
   const char* name;
-  bool is_inline;
+  bool is_inline = false;
+  const char* parameter_names = "";
 };
 
 // `offer` hands the kernel to a KernelRegistrar, which cannot take a template or an overload set.
 template <typename Offer>
-void RegisterKernel([[maybe_unused]] const char* name, [[maybe_unused]] bool is_inline,
-                    [[maybe_unused]] Offer offer) {
-  if constexpr (std::is_invocable_v<Offer, KernelRegistrar>)
-    offer(KernelRegistrar{name, is_inline});
+void RegisterKernel([[maybe_unused]] KernelRegistrar registrar, [[maybe_unused]] Offer offer) {
+  if constexpr (std::is_invocable_v<Offer, KernelRegistrar>) offer(registrar);
 }
 
 // What aclrtlaunch_NAME takes for the parameter in `Function`: void* for any pointer, and a struct
