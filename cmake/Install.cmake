@@ -40,6 +40,10 @@ install(FILES cmake/vnpu-ascendc.cmake cmake/vnpu-config.cmake
               ${PROJECT_BINARY_DIR}/vnpu-config-version.cmake
         DESTINATION lib/cmake/vnpu)
 
+# pyproject.toml asks for this component: all of the above, as an archive in the Python package.
+install(CODE "set(build [[${PROJECT_BINARY_DIR}]])\ninclude([[${CMAKE_CURRENT_LIST_DIR}/Wheel.cmake]])"
+        COMPONENT wheel EXCLUDE_FROM_ALL)
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The vnpu project")
 set(CPACK_STRIP_FILES ON)
