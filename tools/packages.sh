@@ -20,6 +20,12 @@ lint_packages=(
 bench_packages=(libhiredis-dev redis-server)
 deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)
 
+# And from conda-forge, for tests/python.
+conda_packages=(
+  python=3.12 pytorch-cpu ml_dtypes numpy pip pybind11 pytest pytest-xdist scikit-build-core
+  setuptools wheel
+)
+
 # Installs those of the given packages that are missing.
 need_packages() {
   if ! command -v dpkg-query >/dev/null; then

@@ -1,13 +1,15 @@
-# The packages that `vnpu exec` puts on PYTHONPATH. The build tree links to their sources.
+# What `vnpu exec` puts on PYTHONPATH. The build tree links to the sources.
 set(folder lib/vnpu/python)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
-file(GLOB markers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */__init__.py)
-foreach(marker ${markers})
-  cmake_path(GET marker PARENT_PATH package)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${package} ${PROJECT_BINARY_DIR}/${folder}/${package}
+file(GLOB entries RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+     *.py */__init__.py *.dist-info)
+list(TRANSFORM entries REPLACE "/__init__.py$" "")
+foreach(entry ${entries})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${entry} ${PROJECT_BINARY_DIR}/${folder}/${entry}
        SYMBOLIC)
-  if(VNPU_INSTALL)
-    install(DIRECTORY ${package} DESTINATION ${folder} COMPONENT development
-            PATTERN __pycache__ EXCLUDE)
-  endif()
 endforeach()
+
+if(VNPU_INSTALL)
+  install(DIRECTORY ./ DESTINATION ${folder} COMPONENT development
+          PATTERN __pycache__ EXCLUDE REGEX "client/python/+CMakeLists.txt$" EXCLUDE)
+endif()

@@ -37,13 +37,16 @@ def as_array(value: Any) -> Array | None:
     if isinstance(value, bytearray):
         return as_array((ctypes.c_char * len(value)).from_buffer(value))
     if isinstance(value, bytes):
-        return as_array(bytearray(value))
+        return Array(value, ctypes.cast(ctypes.c_char_p(value), ctypes.c_void_p).value or 0,
+                     len(value), "", (len(value),), writable=False)
     return None
 
 
 def _from_torch(tensor: Any) -> Array:
     if tensor.device.type not in ("cpu", "npu"):
         raise ValueError(f"the tensor is on the device '{tensor.device}'")
+    if tensor.is_conj() or tensor.is_neg():
+        raise ValueError("the tensor is a lazy view of other values; pass tensor.clone()")
     if str(tensor.layout) != "torch.strided" or not tensor.is_contiguous():
         raise ValueError("the tensor is not contiguous; pass tensor.contiguous()")
     return Array(tensor, tensor.data_ptr(), tensor.numel() * tensor.element_size(),

@@ -14,6 +14,7 @@ from . import _installation
 from ._errors import CompileError
 
 _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+_HAS_NO_RELATIVE_PATH = re.compile(r"(-[IL]|--[\w-]+=)?/|-[DUOg]|-std=|--npu-|--cce-")
 
 
 def cc(*arguments: str | Path) -> str:
@@ -50,10 +51,19 @@ def shared_library(sources: Sequence[Path], options: Sequence[str] = (),
     """
     sources = [source.absolute() for source in sources]
     inputs = [*sorted(path.absolute() for path in inputs), _installation.command()]
-    key = _digest([sources, options, inputs, os.getcwd(), [*map(os.environ.get, _SEARCH_PATHS)]])
+    key = _digest([sources, options, inputs, _surroundings(options)])
     folder = _installation.cache_folder() / "kernels" / key
     with _installation.locked(folder):
         return _cached(folder) or _build(folder, sources, options, inputs)
+
+
+def _surroundings(options: Sequence[str]) -> list[object]:
+    """What else decides the files that the compiler finds."""
+    toolkit = str(_installation.root() / "lib/vnpu/toolkit")  # `vnpu cc` finds that in any case.
+    searched = [folder for name in _SEARCH_PATHS for folder in os.environ.get(name, "").split(":")
+                if folder and not folder.startswith(toolkit)]
+    may_be_relative = not all(map(_HAS_NO_RELATIVE_PATH.match, [*options, *searched]))
+    return [searched, may_be_relative and os.getcwd()]
 
 
 def _cached(folder: Path) -> Path | None:

@@ -32,3 +32,7 @@ class ServerError(Error):
 
 class KernelWarning(UserWarning):
     """Findings that are not errors."""
+
+
+for _class in Error, KernelError, CompileError, UsageError, ServerError, KernelWarning:
+    _class.__module__ = "vnpu"  # As tracebacks name it.

@@ -38,6 +38,10 @@ class Finding:
     sites: tuple[Site, ...]
     json: Mapping[str, Any] = field(repr=False, compare=False)
 
+    @property
+    def is_error(self) -> bool:
+        return self.severity == "error"
+
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Finding:
         texts = {name: fields.get(name, "")

@@ -5,6 +5,8 @@ import contextlib
 import fcntl
 import functools
 import os
+import shutil
+import subprocess
 from pathlib import Path
 from typing import Iterator
 
@@ -17,11 +19,26 @@ _RUNTIME = "lib/libvnpu_ascendc.so.1"
 @functools.cache
 def root() -> Path:
     """The prefix or the build tree that this package belongs to."""
+    for archive in _PACKAGE.glob("prefix-*.tar.gz"):
+        return _unpacked(archive)
     for folder in _PACKAGE.parents:
         if (folder / _RUNTIME).exists():
             return folder
     raise UsageError(f"{_PACKAGE} is not part of a built vnpu; run Python under `vnpu exec`, or "
                      "install vnpu with pip")
+
+
+def _unpacked(archive: Path) -> Path:
+    """A wheel cannot hold the prefix's links, so it holds an archive, named by its contents."""
+    folder = cache_folder() / archive.name.removesuffix(".tar.gz")
+    with locked(folder):
+        if not (folder / "vnpu").exists():
+            unfinished = folder / "unfinished"
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir()
+            subprocess.run(["tar", "--no-same-owner", "-xzf", archive], cwd=unfinished, check=True)
+            unfinished.rename(folder / "vnpu")
+    return folder / "vnpu"
 
 
 def command() -> Path:
