@@ -1,10 +1,12 @@
-"""Uses vnpu as others get it: installed, as a .deb, and fetched by CMake."""
+"""Uses vnpu as others get it: installed, as a .deb, and fetched by CMake or pip."""
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+import readme_example
 from engines import output
 from harness import ROOT, Vnpu
 
@@ -85,3 +87,21 @@ def test_find_package(prefix, tmp_path):
 
 def test_fetch_content(tmp_path):
     check_outside_project(tmp_path, f"-DVNPU_GIT={copy_checkout(tmp_path / 'remote').as_uri()}")
+
+
+def test_pip_from_a_git_url(vnpu, tmp_path):
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    if not (cache / "vnpu/python").exists():
+        pytest.skip("Debian has no scikit-build-core, and there is no micromamba to install it")
+    python = tmp_path / "venv/bin/python"
+    run(cache / "vnpu/python/bin/python", "-m", "venv", "--system-site-packages", "--without-pip",
+        tmp_path / "venv")
+    run(python, "-m", "pip", "install", "--no-index", "--no-build-isolation", "--no-cache-dir",
+        f"git+{copy_checkout(tmp_path / 'remote').as_uri()}")
+    shutil.rmtree(tmp_path / "remote")
+
+    def run_pytest():
+        return vnpu.spawn(python, "-m", "pytest", "test_twice.py", cwd=tmp_path,
+                          env={"VNPU_CACHE": str(tmp_path / "cache")}).finish()
+    readme_example.fails_as_shown(run_pytest, tmp_path)
+    readme_example.passes_with_the_flag(run_pytest, tmp_path)

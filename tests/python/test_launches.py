@@ -80,6 +80,10 @@ def test_tiling_structs_and_key(kernels):
 
 def test_views_that_overlap_do_so_on_the_device(kernels):
     z = np.zeros(8, np.int32)
+    read_only = z[:6]
+    read_only.flags.writeable = False
+    kernels.sync[1](z[1:], read_only)
+    assert z[1:3].tolist() == [42, -1]
     kernels.sync[1](z[:6], z[5:])
     assert z[:2].tolist() == [42, 5]
 
@@ -149,6 +153,9 @@ def test_expect_is_an_assertion(kernels):
         kernels.hang[1]()
     with vnpu.expect("race"):
         sample.double_in_extension(waits=False)
+    with pytest.raises(KeyError), vnpu.expect("race"):
+        sample.double_in_extension(waits=False)
+        raise KeyError
 
 
 @pytest.mark.parametrize("name, arguments, kind", [
@@ -180,6 +187,9 @@ def test_builds_for_two_chips_live_side_by_side(kernels):
     for build, wanted in [(kernels, [42, 2201]), (other, [7, 3510]), (kernels, [42, 2201])]:
         build.sync[1](z, None)
         assert z.tolist() == wanted
+        with vnpu.expect("illegal-instruction") as findings:
+            build.sync[1](None, None)
+        assert findings[0].sites[0].text == "z[0] = ANSWER;"
 
 
 @pytest.mark.parametrize("launch", ["sample.kernels().spin[1]()",
@@ -187,11 +197,10 @@ def test_builds_for_two_chips_live_side_by_side(kernels):
 def test_ctrl_c(python, launch):
     process = python("-c", f"""if True:
         import os, signal, sample, vnpu
-        sample.double(waits=True)
+        sample.extension()
         signal.signal(signal.SIGINT, signal.default_int_handler)  # As IPython does for each cell.
         print(os.getpid(), flush=True)
-        with vnpu.expect():
-            pass
+        sample.double(waits=True)
         try:
             {launch}
         except KeyboardInterrupt:

@@ -8,7 +8,7 @@ import sample
 
 TESTS = """
 import contextlib, unittest, pytest, vnpu
-from sample import double, double_in_extension, kernels
+from sample import double, double_in_extension, extension, kernels
 
 def ignoring(launch, *arguments):
     with contextlib.suppress(Exception):
@@ -28,6 +28,7 @@ def test_fails_anyway(): double_in_extension(waits=False); assert 1 == 2
 def test_skips(): double_in_extension(waits=False); pytest.skip()
 def test_teardown(racing_afterwards): pass
 def test_crashes(): kernels().crash[1](1 << 46 | 1 << 20)
+def test_refused(): extension().launch_no_blocks()
 @pytest.mark.vnpu_allow("race")
 def test_allowed(): double(waits=False); double_in_extension(waits=False)
 @pytest.mark.vnpu_allow("race@kernels.asc:1")
@@ -42,6 +43,7 @@ class Case(unittest.TestCase):
 RACE = f"kernels.asc:{sample.RACE_LINE}: error"
 RACING = {"raises", "ignores", "extension", "fails_anyway", "skips", "teardown",
           "allowed_elsewhere", "unittest"}
+FAILING = RACING | {"crashes", "refused"}
 
 
 @pytest.fixture
@@ -61,9 +63,10 @@ def run(python, tmp_path):
 def test_a_finding_fails_the_test_that_caused_it(run, tmp_path, workers):
     (tmp_path / "conftest.py").write_text("import sample\nsample.double(waits=True)\n")
     result, failures = run(TESTS, f"-n{workers}", "--vnpu-html=pages")
-    assert result.returncode == 1 and set(failures) == RACING | {"crashes"}, result.stdout
+    assert result.returncode == 1 and set(failures) == FAILING, result.stdout
     assert all(RACE in failures[name] for name in RACING)
     assert "assert 1 == 2" in failures["fails_anyway"] and "[out-of-bounds]" in failures["crashes"]
+    assert "0 blocks" in failures["refused"]
     assert "1 xfailed" in result.stdout and "KernelWarning" in result.stdout
 
     pages = {page.name.split("test_")[-1].split("-")[0]: page
@@ -96,7 +99,7 @@ def test_the_baseline_applies(run, command, tmp_path):
 def test_workers_share_a_server_and_vnpu_execs_report(run, server, tmp_path):
     _, failures = run(TESTS, "-n2", VNPU_SERVER=server.address, VNPU_DEVICE="shared",
                       VNPU_HTML="run.html", VNPU_REPORT="report.json")
-    assert set(failures) == RACING | {"crashes"}
+    assert set(failures) == FAILING
     assert {page.name for page in tmp_path.glob("*.html")} == {"run.gw0.html", "run.gw1.html"}
     findings = json.loads((tmp_path / "report.json").read_text())["findings"]
     assert {finding["kind"] for finding in findings} == {"race", "out-of-bounds"}

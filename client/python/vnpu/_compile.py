@@ -91,7 +91,7 @@ def _build(folder: Path, sources: Sequence[Path], options: Sequence[str],
 
         stamps = _stamps(files)
         for file in files:
-            if started <= os.stat(file).st_mtime_ns <= os.stat(work).st_mtime_ns:
+            if started < os.stat(file).st_mtime_ns <= os.stat(work).st_mtime_ns:
                 stamps[file] = f"edited during the build of {started}"
         for outdated in folder.glob("*.so"):
             outdated.unlink()

@@ -16,7 +16,7 @@ _PACKAGE = Path(os.path.abspath(__file__)).parent  # Not resolved: a build tree 
 _RUNTIME = "lib/libvnpu_ascendc.so.1"
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def root() -> Path:
     """The prefix or the build tree that this package belongs to."""
     for archive in _PACKAGE.glob("prefix-*.tar.gz"):

@@ -66,9 +66,12 @@ class Kernel:
             values = [each if isinstance(each, bytes) else pointer_bytes(addresses[index])
                       for index, each in enumerate(converted)]
             findings = self._run(blocks, tiling_key, values)
-            for index, array in arrays.items():
-                if not array.writable and _differs(array, addresses[index]):
-                    raise ValueError(self._about(index, "it is read-only, but was written"))
+            results = {index: _read(addresses[index], array.size)
+                       for index, array in arrays.items() if not array.writable}
+        # Only now, since a writable view may have brought the same bytes back.
+        for index, result in results.items():
+            if result != ctypes.string_at(arrays[index].address, len(result)):
+                raise ValueError(self._about(index, "it is read-only, but was written"))
         return findings
 
     def _convert(self, index: int, value: object) -> Array | bytes:
@@ -92,10 +95,10 @@ class Kernel:
         return runtime().call(library().vnpu_launch, byref(request))
 
 
-def _differs(array: Array, address: int) -> bool:
-    copy = ctypes.create_string_buffer(array.size)
-    runtime().copy(ctypes.addressof(copy), address, array.size)
-    return copy.raw != ctypes.string_at(array.address, array.size)
+def _read(address: int, size: int) -> bytes:
+    copy = ctypes.create_string_buffer(size)
+    runtime().copy(ctypes.addressof(copy), address, size)
+    return copy.raw
 
 
 def kernels_in(path: Path) -> dict[str, Kernel]:

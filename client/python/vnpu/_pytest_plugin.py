@@ -25,7 +25,7 @@ _PER_WORKER = ("VNPU_DEVICE", "VNPU_HTML", "VNPU_RECORD", "VNPU_REPORT", "VNPU_T
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("vnpu")
     group.addoption("--vnpu-html", metavar="DIR",
-                    help="leave a page and a recording there for each failed test that launched")
+                    help="leave a page and a recording there for each failed test")
     group.addoption("--vnpu-baseline", metavar="FILE", help="findings that do not fail a test")
     parser.addini("vnpu_baseline", "the default of --vnpu-baseline, from the root folder")
 

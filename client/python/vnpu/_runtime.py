@@ -28,7 +28,7 @@ lock = threading.RLock()
 _open_runtime: Runtime | None = None
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def library() -> ctypes.CDLL:
     # Not RTLD_GLOBAL: its protobuf would take the place of PyTorch's.
     loaded = ctypes.CDLL(str(_installation.runtime_library()))
@@ -122,15 +122,13 @@ class Runtime:
     def collecting(self, findings: list[Finding]) -> Iterator[None]:
         """Findings go to the list, and not to the listeners, warnings, reports or `vnpu exec`."""
         __tracebackhide__ = True
-        self.check()
         outer = self._collected
         self._collect_in(findings)
         try:
-            try:
-                yield
-            finally:
-                self.check()
+            yield
+            self.check()
         finally:
+            findings += self._take_findings()[1]  # They must not displace the block's exception.
             self._collect_in(outer)
 
     def _collect_in(self, findings: list[Finding] | None) -> None:

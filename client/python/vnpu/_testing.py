@@ -16,6 +16,7 @@ def expect(*kinds: str) -> Iterator[list[Finding]]:
     Gives the list of their findings, which count neither against the test nor for `vnpu exec`.
     """
     __tracebackhide__ = True
+    runtime().check()  # Earlier launches are not the block's.
     findings: list[Finding] = []
     try:
         with runtime().collecting(findings):
