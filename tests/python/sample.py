@@ -24,6 +24,7 @@ def double(waits):
 
 def extension():
     """The same library, as a C++ extension whose launches the package does not make."""
+    kernels()  # Its kernels register when it is first loaded.
     _runtime.runtime()
     return ctypes.CDLL(os.fspath(_compile.shared_library([SOURCE])))
 

@@ -189,7 +189,7 @@ def test_builds_for_two_chips_live_side_by_side(kernels):
         assert z.tolist() == wanted
         with vnpu.expect("illegal-instruction") as findings:
             build.sync[1](None, None)
-        assert findings[0].sites[0].text == "z[0] = ANSWER;"
+        assert findings[0].sites[0].text.strip() == "z[0] = ANSWER;"
 
 
 @pytest.mark.parametrize("launch", ["sample.kernels().spin[1]()",
