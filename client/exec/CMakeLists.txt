@@ -23,6 +23,7 @@ endfunction()
 
 toolkit_link(include ${root}/include/vnpu-ascendc)
 toolkit_link(python/site-packages ../python)
+toolkit_link(support/acl include/acl)  # For the headers of torch_npu.
 toolkit_link(support/vnpu ${root}/include/vnpu)
 toolkit_link(support/vnpu-ascendc-digest.h ${root}/include/vnpu-ascendc-digest.h)
 
