@@ -1,6 +1,7 @@
 add_subdirectory(lib)
 add_subdirectory(embed)
 add_subdirectory(ascendc)
+add_subdirectory(op_host)
 add_subdirectory(cc)
 add_subdirectory(exec)
 add_subdirectory(python)

@@ -33,6 +33,7 @@ LAYERS = [
     "client/ascendc/kernel",
     "client/ascendc/host",
     "client/ascendc",
+    "client/op_host",
     "client/exec",
     "client/python",
     "client/testing",

@@ -22,5 +22,5 @@ target_link_libraries(vnpu PRIVATE
 
 option(VNPU_CC_RUNTIME "With the command, build the library that `vnpu cc` links kernels to" ON)
 if(VNPU_CC_RUNTIME)
-  add_dependencies(vnpu vnpu_ascendc)
+  add_dependencies(vnpu vnpu_ascendc vnpu_op_host)
 endif()

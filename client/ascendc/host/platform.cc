@@ -58,13 +58,17 @@ NpuArch PlatformAscendC::GetCurNpuArch() const {
 }
 
 void PlatformAscendC::GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const {
-  constexpr Memory kMemories[] = {Memory::L0A, Memory::L0B,   Memory::L0C,
-                                  Memory::L1,  Memory::kNone, Memory::UB};
+  if (memory == CoreMemType::L2) {
+    bytes = 192 << 20;  // As in the manual's examples. Hosts only tune for speed by it.
+    return;
+  }
+  constexpr Memory kMemories[] = {Memory::L0A,   Memory::L0B,   Memory::L0C,
+                                  Memory::L1,    Memory::kNone, Memory::UB,
+                                  Memory::kNone, Memory::FB,    Memory::BT};
   const Memory local =
-      memory <= CoreMemType::UB ? kMemories[static_cast<int>(memory)] : Memory::kNone;
+      memory <= CoreMemType::BT ? kMemories[static_cast<int>(memory)] : Memory::kNone;
   if (local == Memory::kNone) {
-    Fail({ExitStatus::kBadInput, "vnpu does not implement GetCoreMemSize for L2, HBM, FB and BT",
-          FindUserLine()});
+    Fail({ExitStatus::kBadInput, "vnpu does not implement GetCoreMemSize for HBM", FindUserLine()});
   }
   bytes = ChipOrFail().BytesOf(local, local == Memory::UB ? CoreKind::kAiv : CoreKind::kAic);
   if (local == Memory::UB) bytes -= reserved_bytes_;

@@ -18,3 +18,21 @@ inline errno_t memcpy_s(void* to, size_t capacity, const void* from, size_t coun
   std::memcpy(to, from, count);
   return EOK;
 }
+
+// Fills no more than `capacity`.
+inline errno_t memset_s(void* to, size_t capacity, int value, size_t count) {
+  if (to == nullptr) return EINVAL;
+  std::memset(to, value, count < capacity ? count : capacity);
+  return count > capacity ? ERANGE : EOK;
+}
+
+// The string functions write nothing unless the result fits with its terminator.
+inline errno_t strcpy_s(char* to, size_t capacity, const char* from) {
+  return from == nullptr ? EINVAL : memcpy_s(to, capacity, from, std::strlen(from) + 1);
+}
+
+inline errno_t strcat_s(char* to, size_t capacity, const char* from) {
+  if (to == nullptr) return EINVAL;
+  const size_t used = strnlen(to, capacity);
+  return strcpy_s(to + used, capacity - used, from);
+}

@@ -10,8 +10,9 @@ from ._findings import Finding, Site
 from ._kernels import Kernel, Kernels, load
 from ._stubs import StubFinder
 from ._testing import edge_sizes, expect
+from .ops import load_op
 
 __all__ = ["CompileError", "Error", "Finding", "Kernel", "KernelError", "KernelWarning", "Kernels",
-           "ServerError", "Site", "UsageError", "edge_sizes", "expect", "load"]
+           "ServerError", "Site", "UsageError", "edge_sizes", "expect", "load", "load_op"]
 
 sys.meta_path.append(StubFinder())

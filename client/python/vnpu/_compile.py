@@ -8,13 +8,14 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Iterable, Mapping, Sequence
+from typing import Callable, Iterable, Mapping, Sequence
 
 from . import _installation
 from ._errors import CompileError
 
 _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
-_HAS_NO_RELATIVE_PATH = re.compile(r"(-[IL]|--[\w-]+=)?/|-[DUOg]|-std=|--npu-|--cce-")
+_HAS_NO_RELATIVE_PATH = re.compile(r"(-[IL]|--[\w-]+=)?/|-[DUOg]|-std=|--npu-|--cce-|-x"
+                                   r"|-(c|w|fPIC|include|idirafter)$")
 
 
 def cc(*arguments: str | Path) -> str:
@@ -45,16 +46,35 @@ def generated_file(name: str, text: str) -> Path:
 
 def shared_library(sources: Sequence[Path], options: Sequence[str] = (),
                    inputs: Iterable[Path] = ()) -> Path:
-    """Builds a library, unless the cache has it. `inputs` are further files that it depends on.
+    """Builds a library, unless the cache has it. `inputs` are further files that it depends on."""
+    sources = [source.absolute() for source in sources]
+    inputs = [*sorted(path.absolute() for path in inputs), _installation.command()]
+
+    def build(library: Path) -> list[str]:
+        files = [*map(str, inputs)]
+        objects = [library.with_name(f"{index}.o") for index in range(len(sources))]
+        rule = library.with_name("rule.d")
+        for source, output in zip(sources, objects):
+            cc("-fPIC", *options, "-MD", "-MT", "rule", "-MF", rule, "-c", "-xasc", source,
+               "-o", output)
+            files += prerequisites(rule)
+        # A kernel may have the name of a function that the process has already, such as `select`.
+        cc("-shared", "-Wl,-Bsymbolic-functions", *objects, *options, "-o", library)
+        return files
+
+    return cached([sources, inputs], options, ".so", build)
+
+
+def cached(key: object, options: Sequence[str], suffix: str,
+           build: Callable[[Path], Iterable[str]]) -> Path:
+    """The file that `build` writes, in a scratch folder. It returns the files that it read.
 
     The path changes with the contents, since a process cannot load one path afresh.
     """
-    sources = [source.absolute() for source in sources]
-    inputs = [*sorted(path.absolute() for path in inputs), _installation.command()]
-    key = _digest([sources, options, inputs, _surroundings(options)])
-    folder = _installation.cache_folder() / "kernels" / key
+    place = _digest([key, suffix, options, _surroundings(options)])
+    folder = _installation.cache_folder() / "kernels" / place
     with _installation.locked(folder):
-        return _cached(folder) or _build(folder, sources, options, inputs)
+        return _current(folder, suffix) or _rebuild(folder, suffix, build)
 
 
 def _surroundings(options: Sequence[str]) -> list[object]:
@@ -66,40 +86,32 @@ def _surroundings(options: Sequence[str]) -> list[object]:
     return [searched, may_be_relative and os.getcwd()]
 
 
-def _cached(folder: Path) -> Path | None:
+def _current(folder: Path, suffix: str) -> Path | None:
     try:
         stamps = json.loads((folder / "inputs.json").read_text())
-        library = folder / f"{_digest(stamps)}.so"
-        return library if library.exists() and stamps == _stamps(stamps) else None
+        product = folder / f"{_digest(stamps)}{suffix}"
+        return product if product.exists() and stamps == _stamps(stamps) else None
     except (OSError, ValueError):
         return None
 
 
-def _build(folder: Path, sources: Sequence[Path], options: Sequence[str],
-           inputs: Sequence[Path]) -> Path:
+def _rebuild(folder: Path, suffix: str, build: Callable[[Path], Iterable[str]]) -> Path:
     with tempfile.TemporaryDirectory(dir=folder) as work:
         started = os.stat(work).st_mtime_ns
-        files = set(map(str, inputs))
-        objects = [Path(work, f"{index}.o") for index in range(len(sources))]
-        rule = Path(work, "rule.d")
-        for source, output in zip(sources, objects):
-            cc("-fPIC", *options, "-MD", "-MT", "rule", "-MF", rule, "-c", "-xasc", source,
-               "-o", output)
-            files.update(_prerequisites(os.fsdecode(rule.read_bytes())))
-        # A kernel may have the name of a function that the process has already, such as `select`.
-        cc("-shared", "-Wl,-Bsymbolic-functions", *objects, *options, "-o", Path(work, "new.so"))
-
+        product = Path(work, f"new{suffix}")
+        files = set(build(product))
         stamps = _stamps(files)
         for file in files:
             if started < os.stat(file).st_mtime_ns <= os.stat(work).st_mtime_ns:
                 stamps[file] = f"edited during the build of {started}"
-        for outdated in folder.glob("*.so"):
+        for outdated in folder.glob(f"*{suffix}"):
             outdated.unlink()
         (folder / "inputs.json").write_text(json.dumps(stamps))
-        return Path(work, "new.so").rename(folder / f"{_digest(stamps)}.so")
+        return product.rename(folder / f"{_digest(stamps)}{suffix}")
 
 
-def _prerequisites(rules: str) -> list[str]:
+def prerequisites(rule_file: Path) -> list[str]:
+    rules = os.fsdecode(rule_file.read_bytes())
     words = re.findall(r"(?:\\[ #]|\S)+", rules.replace("\\\n", " "))
     return [os.path.join(os.getcwd(), re.sub(r"\\([ #])", r"\1", word).replace("$$", "$"))
             for word in words if not word.endswith(":")]

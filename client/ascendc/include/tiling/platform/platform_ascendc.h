@@ -10,8 +10,10 @@ enum class NpuArch : uint16_t {
   DAV_2201 = 2201,
   DAV_3002 = 3002,
   DAV_3003 = 3003,
+  DAV_3102 = 3102,
   DAV_3113 = 3113,
   DAV_3510 = 3510,
+  DAV_5102 = 5102,
   DAV_RESV = 0xffff,
 };
 
@@ -35,6 +37,11 @@ enum class SocVersion : uint8_t {
   KIRINX90,
   KIRIN9030,
   RESERVED_VERSION,
+  // Hosts compare with these, and no virtual chip is one.
+  ASCEND310,
+  ASCEND610LITE,
+  ASCEND910E,
+  ASCEND910_55,
 };
 
 class PlatformAscendC {
@@ -45,6 +52,10 @@ class PlatformAscendC {
   uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
   uint32_t GetCoreNumAiv() const;
   uint32_t GetCoreNumAic() const;
+  // A 310P's separate vector cores, which no launch shares with its AI cores here.
+  uint32_t GetCoreNumVector() const { return 0; }
+  // 0 on a chip without vector registers.
+  uint32_t GetVecRegLen() const { return GetCurNpuArch() == NpuArch::DAV_3510 ? 256 : 0; }
   // The blocks that a kernel with both kinds of core needs, for `slices` vector cores to have work.
   uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
     if (cube_cores == 0 || vector_cores < cube_cores) return slices;
@@ -55,7 +66,7 @@ class PlatformAscendC {
     return CalcTschNumBlocks(slices, cube_cores, vector_cores);
   }
 
-  // Only UB, L1 and the L0s have a size here; asking for another fails by name.
+  // L2, which is not modelled, has a nominal size. Asking for HBM fails by name.
   void GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const;
   // Makes the UB that GetCoreMemSize gives smaller. The last call counts.
   void ReserveLocalMemory(ReservedSize size) { reserved_bytes_ = 8192U << static_cast<int>(size); }

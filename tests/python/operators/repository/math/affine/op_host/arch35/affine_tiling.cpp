@@ -1,0 +1,1 @@
+#error "another chip's source is not to be compiled"
