@@ -197,6 +197,15 @@ class Reader {
   std::string language_ = "none";
 };
 
+// The name and the value of a -D.
+std::optional<std::pair<std::string, std::string>> DefinitionIn(const Command& words) {
+  if (!words[0].starts_with("-D")) return std::nullopt;
+  const std::string text = words.size() > 1 ? words[1] : words[0].substr(2);
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) return std::pair(text, "1");
+  return std::pair(text.substr(0, equals), text.substr(equals + 1));
+}
+
 }  // namespace
 
 const char* OptionFor(Goal goal) {
@@ -206,14 +215,21 @@ const char* OptionFor(Goal goal) {
 std::vector<std::string> Invocation::Macros() const {
   std::vector<std::string> names;
   for (const auto& [role, words] : arguments) {
-    if (!words[0].starts_with("-D")) continue;
-    const std::string definition = words.size() > 1 ? words[1] : words[0].substr(2);
-    names.push_back(definition.substr(0, definition.find('=')));
+    if (const auto definition = DefinitionIn(words)) names.push_back(definition->first);
   }
   return names;
 }
 
 bool Invocation::Defines(std::string_view macro) const { return Contains(Macros(), macro); }
+
+std::optional<std::string> Invocation::ValueOf(std::string_view macro) const {
+  std::optional<std::string> value;
+  for (const auto& [role, words] : arguments) {
+    const auto definition = DefinitionIn(words);
+    if (definition && definition->first == macro) value = definition->second;
+  }
+  return value;
+}
 
 size_t Invocation::Count(std::initializer_list<Role> roles) const {
   return std::ranges::count_if(arguments, [&](const Argument& argument) {

@@ -39,6 +39,8 @@ struct Invocation {
   // The names of the macros that -D defines.
   std::vector<std::string> Macros() const;
   bool Defines(std::string_view macro) const;
+  // Nothing unless -D defines it.
+  std::optional<std::string> ValueOf(std::string_view macro) const;
   size_t Count(std::initializer_list<Role> roles) const;
 
   std::vector<Argument> arguments;

@@ -38,12 +38,28 @@ bool NamesOnlyVectorCores(std::string_view task_type) {
   return task_type.ends_with("KERNEL_TYPE_AIV_ONLY)") || task_type.ends_with("_MIX_AIV_1_0)");
 }
 
+// Those that do something.
+std::set<std::string> StatementsOf(const Tokens& tokens, const Declaration& declaration) {
+  std::set<std::string> statements;
+  if (declaration.body == kNone) return statements;
+  for (size_t first = declaration.body + 1, i = first; i < declaration.last; ++i) {
+    if (!tokens.IsOneOf(i, {";", "{", "}"})) continue;
+    const bool acts = tokens.Find("(", first, i) != kNone || tokens.Find("=", first, i) != kNone;
+    if (acts && tokens[i] == ";" &&
+        !tokens.IsOneOf(first, {"return", "constexpr", "const", "static", "using", "typedef"})) {
+      statements.insert(tokens.Join(first, i));
+    }
+    first = i + 1;
+  }
+  return statements;
+}
+
 // What the code of a kernel shows, in one compilation.
 struct Evidence {
   bool cube_calls = false;
   bool vector_words = false;
-  std::set<CoreKind> branches;       // The kinds of core that have a branch of their own.
-  std::set<std::string> statements;  // Those that do something.
+  std::set<CoreKind> branches;  // The kinds of core that have a branch of their own.
+  std::set<std::string> statements;
 };
 
 class CodeReader {
@@ -105,9 +121,9 @@ class CodeReader {
       const Declaration& declaration = *pending.back();
       pending.pop_back();
       if (&declaration != &kernel && outline_.Says(declaration, {"__global__"})) continue;
-      ReadStatements(declaration, evidence);
+      evidence.statements.merge(StatementsOf(tokens_, declaration));
       for (size_t i = declaration.first; i <= declaration.last; ++i) {
-        if (tokens_[i] == kCoreType) ReadBranch(i, evidence);
+        if (tokens_[i] == kCoreType) evidence.branches.merge(KindBranchAt(tokens_, i).with_code);
         if (!tokens_.IsWord(i) || tokens_.IsOneOf(i - 1, {".", "->"})) continue;
         if (seen.insert(tokens_[i]).second) Follow(tokens_[i], pending, evidence);
       }
@@ -125,43 +141,6 @@ class CodeReader {
     evidence.cube_calls |= name == "mad" || std::ranges::any_of(kCubeCalls, [&](auto start) {
                              return name.starts_with(start);
                            });
-  }
-
-  void ReadStatements(const Declaration& declaration, Evidence& evidence) const {
-    if (declaration.body == kNone) return;
-    for (size_t first = declaration.body + 1, i = first; i < declaration.last; ++i) {
-      if (!tokens_.IsOneOf(i, {";", "{", "}"})) continue;
-      const bool acts =
-          tokens_.Find("(", first, i) != kNone || tokens_.Find("=", first, i) != kNone;
-      if (acts && tokens_[i] == ";" &&
-          !tokens_.IsOneOf(first, {"return", "constexpr", "const", "static", "using", "typedef"})) {
-        evidence.statements.insert(tokens_.Join(first, i));
-      }
-      first = i + 1;
-    }
-  }
-
-  bool DoesNothing(size_t statement) const {
-    if (tokens_[statement] == "{") ++statement;
-    return tokens_.IsOneOf(statement, {"return", "}", ";"});
-  }
-
-  void ReadBranch(size_t use, Evidence& evidence) const {
-    const size_t branch = IfAround(tokens_, use);
-    const std::optional<CoreKind> kind = KindTestedAt(tokens_, use);
-    if (branch == kNone || !kind) return;
-    const size_t close = tokens_.Skip(tokens_.Find("(", branch, use));
-    // With more in the condition, a branch may be for either kind.
-    if (tokens_.Find("|", branch, close) != kNone || tokens_.Find("!", branch, use) != kNone)
-      return;
-    size_t end = close + 1;
-    if (!DoesNothing(end)) evidence.branches.insert(*kind);
-    while (end < tokens_.size() && !tokens_.IsOneOf(end, {";", "{"})) end = tokens_.Skip(end) + 1;
-    end = tokens_.Skip(end);
-    if (tokens_[end + 1] == "else" && tokens_[end + 2] != "if" && !DoesNothing(end + 2) &&
-        tokens_.Find("&", branch, close) == kNone) {
-      evidence.branches.insert(*kind == CoreKind::kAic ? CoreKind::kAiv : CoreKind::kAic);
-    }
   }
 
   const Outline& outline_;
@@ -221,6 +200,21 @@ InferredCores InferCores(const Outline& for_vector, const Outline& for_cube) {
     inferred[signature] = only_cube ? "1, 0" : "1, 2";
   }
   return inferred;
+}
+
+KindsByKernel KindsWithOwnCode(const Outline& for_vector, const Outline& for_cube) {
+  std::map<std::string, std::set<std::string>> on_vector;
+  for (const Kernel& kernel : KernelsIn(for_vector)) {
+    on_vector[kernel.signature] = StatementsOf(for_vector.tokens(), *kernel.declaration);
+  }
+  KindsByKernel kinds;
+  for (const Kernel& kernel : KernelsIn(for_cube)) {
+    const std::set<std::string> cube = StatementsOf(for_cube.tokens(), *kernel.declaration);
+    const std::set<std::string>& vector = on_vector[kernel.signature];
+    if (!std::ranges::includes(vector, cube)) kinds[kernel.signature].insert(CoreKind::kAic);
+    if (!std::ranges::includes(cube, vector)) kinds[kernel.signature].insert(CoreKind::kAiv);
+  }
+  return kinds;
 }
 
 }  // namespace vnpu::cc

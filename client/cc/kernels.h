@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "client/cc/outline.h"
+#include "vnpu/types.h"
 
 namespace vnpu::cc {
 
@@ -31,5 +33,10 @@ std::vector<Kernel> KernelsIn(const Outline& outline);
 // the same unless the source is compiled for each kind of core.
 using InferredCores = std::map<std::string, std::string>;
 InferredCores InferCores(const Outline& for_vector, const Outline& for_cube);
+
+// By signature: the kinds of core for which the preprocessor leaves statements of their own in the
+// kernel's body.
+using KindsByKernel = std::map<std::string, std::set<CoreKind>>;
+KindsByKernel KindsWithOwnCode(const Outline& for_vector, const Outline& for_cube);
 
 }  // namespace vnpu::cc

@@ -89,6 +89,7 @@ std::string Rewrite(std::string_view source, const RewriteOptions& options) {
   Edits edits(tokens);
   RewriteLaunches(tokens, edits);
   WriteEntries(outline, options.entries, edits);
+  NoteBranches(outline, options.branches, options.entries.inferred, edits);
   RemoveKeywords(tokens, edits);
   SpreadTilingType(outline, edits);
   SettleCoreType(outline, options.core_type, edits);

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "client/cc/branch_notes.h"
 #include "client/cc/entries.h"
 #include "client/cc/outline.h"
 
@@ -17,10 +18,12 @@ struct RewriteOptions {
   // What g_coreType is in the user's files: AIC, AIV or MIX. Empty leaves it to run time.
   std::string core_type;
   EntryOptions entries;
+  PreprocessedBranches branches;
 };
 
 // Every token that is kept stays on its line. The rewriter
-// - places local arrays, rewrites launches and gives kernels their entries: see those headers;
+// - places local arrays, rewrites launches, gives kernels their entries and notes their branches:
+//   see those headers;
 // - removes __global__, __aicore__, __vector__, __cube__, __mix__(...) and [aicore];
 // - makes __bf16 our bfloat16_t;
 // - gives the type of REGISTER_TILING_DEFAULT to a GET_TILING_DATA outside its scope;

@@ -85,9 +85,16 @@ class SourceCompiler {
       Preprocess({});
     }
     PlanCores(units_.front());
-    if (Defines("TILING_KEY_VAR")) return;
-    for (const uint64_t key : TilingKeysToCompile(units_.front().outline)) {
-      PlanCores(Preprocess({.tiling_key = key}));
+    const std::set<uint64_t> keys = TilingKeysToCompile(units_.front().outline);
+    const std::optional<std::string> given = invocation_.ValueOf("TILING_KEY_VAR");
+    for (const uint64_t key : keys) {
+      if (!given) PlanCores(Preprocess({.tiling_key = key}));
+    }
+    if (keys.empty()) return;
+    const std::optional<uint64_t> key = given ? KeyNumberIn(*given) : std::nullopt;
+    for (Unit& unit : units_) {
+      unit.options.branches.tests_key = true;
+      if (key && !keys.contains(*key)) unit.options.branches.unknown_key = key;
     }
   }
 
@@ -116,6 +123,8 @@ class SourceCompiler {
     cube.options.core_type = "AIC";
     const InferredCores inferred = InferCores(vector.outline, cube.outline);
     vector.options.entries.inferred = cube.options.entries.inferred = inferred;
+    vector.options.branches.kinds_with_own_code = cube.options.branches.kinds_with_own_code =
+        KindsWithOwnCode(vector.outline, cube.outline);
 
     // SetKernelMode, in the CPU route, may give any cores to a kernel that states none.
     const bool mode_may_be_set = Defines("ASCENDC_CPU_DEBUG") || Defines("__CCE_KT_TEST__") ||

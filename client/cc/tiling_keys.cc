@@ -11,9 +11,7 @@ namespace {
 
 void TakeNumber(const Tokens& tokens, size_t index, std::set<uint64_t>& keys) {
   while (tokens[index] == "(") ++index;
-  const std::string text(tokens[index]);
-  if (text.empty() || text[0] < '0' || text[0] > '9') return;
-  keys.insert(std::strtoull(text.c_str(), nullptr, 0));
+  if (const std::optional<uint64_t> key = KeyNumberIn(tokens[index])) keys.insert(*key);
 }
 
 // Whether `directive`, given without its `#`, tests the key.
@@ -49,6 +47,11 @@ bool ReadDirectives(const std::string& text, std::set<uint64_t>& keys) {
 }
 
 }  // namespace
+
+std::optional<uint64_t> KeyNumberIn(std::string_view text) {
+  if (text.empty() || text[0] < '0' || text[0] > '9') return std::nullopt;
+  return std::strtoull(std::string(text).c_str(), nullptr, 0);
+}
 
 std::set<uint64_t> TilingKeysToCompile(const Outline& outline) {
   std::set<uint64_t> keys;

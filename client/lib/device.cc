@@ -69,6 +69,7 @@ v1::LaunchSpec SpecOf(const LaunchOptions& options) {
   spec.set_blocks(options.blocks);
   spec.set_kernel(std::string(Name(options.kernel)));
   spec.set_autosync(options.autosync);
+  spec.set_footprint(options.footprint);
   spec.set_queue_depth(options.queue_depth);
   spec.set_schedule(Printable(options.schedule));
   if (options.seed) spec.set_seed(*options.seed);

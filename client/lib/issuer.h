@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "common/isa/warning.h"
 #include "vnpu/call_options.h"
 #include "vnpu/detail/finding_kind.h"
 #include "vnpu/detail/instruction.h"
@@ -27,6 +28,8 @@ class Issuer {
   // Stops the launch with a finding that the client made, and throws Aborted.
   [[noreturn]] virtual void Fault(FindingKind kind, std::string_view message,
                                   const Where& where) = 0;
+  // Posts a finding that the client made, and goes on.
+  virtual void Warn(const Warning& warning, const Where& where) = 0;
   virtual void Finish() = 0;
 };
 

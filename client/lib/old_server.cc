@@ -36,6 +36,10 @@ class LevelGuard final : public Issuer {
     const bool is_known = level_ > kFirstInstructionLevel || kind <= kLastKindOfFirstLevel;
     issuer_->Fault(is_known ? kind : FindingKind::kIllegalInstruction, message, where);
   }
+  // The first level would stop the launch.
+  void Warn(const Warning& warning, const Where& where) override {
+    if (level_ > kFirstInstructionLevel) issuer_->Warn(warning, where);
+  }
   void Finish() override { issuer_->Finish(); }
 
  private:

@@ -95,6 +95,16 @@ void FillSite(const Where& where, v1::Site& site) {
   }
 }
 
+void FillSite(const Where& where, v1::FindingSite& site) {
+  v1::Site source;
+  FillSite(where, source);
+  site.set_file(source.file());
+  site.set_line(source.line());
+  site.set_text(source.text());
+  if (!source.function().empty()) site.set_function(source.function());
+  *site.mutable_callers() = source.callers();
+}
+
 uint32_t ClientSites::FindOrAdd(const Where& where, v1::ExecuteRequest& batch) {
   if (const auto known = numbers_.find(KeyOf(where)); known != numbers_.end()) return known->second;
   const Where plain(where.file, where.line, where.text, where.library);

@@ -16,11 +16,13 @@ namespace vnpu {
 
 namespace v1 {
 class ExecuteRequest;
+class FindingSite;
 class Site;
 }  // namespace v1
 
 // The line and its call stack, for a site that stands alone.
 void FillSite(const Where& where, v1::Site& site);
+void FillSite(const Where& where, v1::FindingSite& site);
 
 // One client's table of sites. Each is sent once, with the batch that first uses it.
 class ClientSites {

@@ -82,6 +82,12 @@ class StreamIssuer final : public Issuer, private Pacer::Client {
     throw Aborted(std::string(message));
   }
 
+  void Warn(const Warning& warning, const Where& where) override {
+    const std::lock_guard lock(lock_);
+    CheckUsable();
+    encoder_.Add(FaultFor(warning), sites_.AddFault(where, NoteFor(warning), batch_));
+  }
+
   void Finish() override {
     const std::lock_guard lock(lock_);
     if (std::exchange(finished_, true)) return;

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "client/lib/leak_check.h"
 #include "client/script/digest.h"
 #include "client/script/interpreter.h"
 #include "client/script/roster.h"
@@ -66,6 +67,7 @@ Player::Player(const Script& script, RunOptions run, LaunchOptions launch,
   run_.chip = chip.name;
   run_.cores = overrides.cores.value_or(script.cores.value_or(run_.cores));
   run_.fingerprint = Fingerprint();
+  checks_leaks_ = launch_.footprint = TakeLeakCheck(launch_);
   // The fingerprint has all that matters of them, and ranks may differ in the rest.
   run_.arguments.reset();
   for (const auto& step : script.steps) {
@@ -104,9 +106,23 @@ void Player::Play(Device& device, Report& report) const {
     const Buffer& buffer = script_.buffers[i];
     tensors[i] = AtLine(script_, buffer.line, [&] { return Allocate(buffer, tensors[i], device); });
   }
+  UnusedAllocations unused;
   for (const auto& step : script_.steps) {
-    report.Merge(std::visit([&](const auto& each) { return Play(each, tensors, device); }, step));
+    const Report found =
+        std::visit([&](const auto& each) { return Play(each, tensors, device); }, step);
+    report.Merge(found);
     if (report.stopped()) return;
+    if (const auto* expect = std::get_if<ExpectStep>(&step)) {
+      Frame frame;
+      unused.NoteUse(Resolve(expect->view, tensors, frame));
+    } else {
+      unused.NoteLaunch(found);
+    }
+  }
+  for (size_t i = 0; i < tensors.size() && checks_leaks_; ++i) {
+    if (tensors[i].memory != Memory::GM) continue;
+    const Buffer& buffer = script_.buffers[i];
+    report.Merge(unused.Judge(tensors[i], buffer.name, Where(script_.file.c_str(), buffer.line)));
   }
 }
 

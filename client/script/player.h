@@ -43,6 +43,7 @@ class Player {
   RunOptions run_;
   LaunchOptions launch_;
   std::optional<bool> autosync_override_;
+  bool checks_leaks_ = false;
 };
 
 }  // namespace vnpu::script

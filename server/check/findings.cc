@@ -163,17 +163,21 @@ void FindingLog::Fill(uint32_t launch, v1::Report& report) const {
     if (!sites_.kernel().empty()) finding.set_kernel(sites_.kernel());
     finding.mutable_cycle()->Assign(diagnosis.cycle.begin(), diagnosis.cycle.end());
     for (const Diagnosis::Part& part : diagnosis.sites) {
-      v1::FindingSite& site = *finding.add_sites();
-      FillSource(sites_[part.stamp.site], site);
-      FillPart(part, topology_, site);
-      const KernelContext* context = sites_.ContextOf(part.stamp.site);
-      if (context == nullptr || !diagnosis.bytes) continue;
-      if (const std::optional<Buffer> buffer = BufferAt(*context, *diagnosis.bytes)) {
-        check::Fill(*buffer, *site.mutable_buffer());
-      }
+      FillSite(part, diagnosis.bytes, *finding.add_sites());
     }
   }
   report.set_omitted_findings(omitted_);
+}
+
+void FindingLog::FillSite(const Diagnosis::Part& part, const std::optional<MemoryRange>& bytes,
+                          v1::FindingSite& site) const {
+  FillSource(sites_[part.stamp.site], site);
+  FillPart(part, topology_, site);
+  const KernelContext* context = sites_.ContextOf(part.stamp.site);
+  if (context == nullptr || !bytes) return;
+  if (const std::optional<Buffer> buffer = BufferAt(*context, *bytes)) {
+    check::Fill(*buffer, *site.mutable_buffer());
+  }
 }
 
 }  // namespace vnpu::check

@@ -16,8 +16,9 @@
 #include "vnpu/detail/finding_kind.h"
 
 namespace vnpu::v1 {
+class FindingSite;
 class Report;
-}
+}  // namespace vnpu::v1
 
 namespace vnpu::check {
 
@@ -83,6 +84,8 @@ class FindingLog {
   std::deque<Diagnosis>& diagnoses() { return diagnoses_; }
 
   void Fill(uint32_t launch, v1::Report& report) const;
+  void FillSite(const Diagnosis::Part& part, const std::optional<MemoryRange>& bytes,
+                v1::FindingSite& site) const;
 
  private:
   const SiteTable& sites_;

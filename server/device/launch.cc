@@ -15,6 +15,7 @@
 #include "server/device/exec/l0c_order.h"
 #include "server/device/exec/pipeline.h"
 #include "server/device/exec/slots.h"
+#include "server/device/exec/warnings.h"
 #include "vnpu/v1/report.pb.h"
 
 namespace vnpu::device {
@@ -356,6 +357,10 @@ void Launch::Conclude(const std::string& epitaph) {
         RaceNearMiss(machine_, diagnosis.sites[0].stamp, diagnosis.sites[1].stamp);
     if (!near_miss.empty()) diagnosis.message += "\nnear miss: " + near_miss;
   }
+  SettleWarnings(machine_, stopped_);
+  for (const auto& [id, allocation] : machine_.gm.allocations()) {
+    if (config().wants_footprint) gm_accesses_.Add(*allocation, machine_.sites);
+  }
   machine_.runnable.clear();
   machine_.slot_waiters.clear();
   machine_.cores.clear();
@@ -366,6 +371,7 @@ void Launch::Conclude(const std::string& epitaph) {
 void Launch::FillReport(v1::Report& report) const {
   machine_.findings.Fill(number_, report);
   report.set_stopped(stopped_);
+  if (config().wants_footprint) gm_accesses_.Fill(machine_.findings, *report.mutable_footprint());
 }
 
 void Launch::HostWrote(Storage& region, Range range) {

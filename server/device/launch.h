@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "server/check/gm_accesses.h"
 #include "server/check/wait_graph.h"
 #include "server/device/diagnose/explain.h"
 #include "server/device/exec/scheduler.h"
@@ -127,6 +128,7 @@ class Launch {
   bool stopped_ = false;
   bool over_ = false;
   std::string epitaph_;
+  check::GmAccesses gm_accesses_;  // Once it is over, if its spec asks for a footprint.
 };
 
 }  // namespace vnpu::device

@@ -75,6 +75,7 @@ int main(int argc, char** argv) {
   int32_t* work = OnDevice(values);
   for (int i = 0; i < kSize; ++i) values[i] = i;
   chosen.launch(OnDevice(values), out, work, argc > 2);
+  aclrtSynchronizeDevice();
   aclrtMemcpy(values.data(), kSize * 4, out, kSize * 4, ACL_MEMCPY_DEVICE_TO_HOST);
   for (int i = 0; i < kSize; ++i) {
     if (values[i] == chosen.wanted(i)) continue;

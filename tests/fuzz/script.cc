@@ -29,6 +29,7 @@ class Sink : public Issuer {
   void Fault(FindingKind /*kind*/, std::string_view message, const Where& /*where*/) override {
     throw Aborted(std::string(message));
   }
+  void Warn(const Warning& /*warning*/, const Where& /*where*/) override {}
   void Finish() override {}
 
  private:

@@ -35,7 +35,7 @@ def cases_in(source, *options):
 
 
 CASES = [case for name in ("queues", "sync", "scalars", "built_ins", "buffers", "tensors",
-                           "cube")
+                           "cube", "streams", "misleading")
          for case in cases_in(SOURCES / f"{name}.asc")]
 CASES += cases_in(SOURCES / "library_values.asc") + cases_in(SOURCES / "library_mistakes.asc")
 # Raw accesses are found in another way by each compiler, and after its optimiser.
@@ -131,6 +131,80 @@ def test_a_broken_kernel_is_caught_at_its_lines(build, run, case):
                    for finding in result.report for site in finding["sites"]), result.stderr
         assert f"[{kind}]" in result.stderr
     assert result.returncode == any(f["severity"] == "error" for f in result.report)
+
+
+@pytest.mark.parametrize("source, name, status", [
+    ("streams", "an_upload_is_work_of_its_stream", 1),
+    ("streams", "the_host_waits_for_a_result", 0),
+    ("streams", "memory_is_freed", 1),
+    ("streams", "memory_is_used", 0),
+    ("misleading", "one_core_returns_early", 0),
+    ("misleading", "a_key_has_its_branch", 0),
+])
+def test_every_rank_has_the_findings_about_a_whole_launch_or_the_host(
+        vnpu, build, run, address, source, name, status):
+    command = build(SOURCES / f"{source}.asc"), name, "broken"
+    env = {"VNPU_CHECK": "leak"} if name.startswith("memory") else {}
+    alone = run(*command, **env)
+    assert alone.returncode == status and len(alone.report) == 1
+    assert list(map(outcome, run_ranks(vnpu, address, 2, *command, **env))) == 2 * [outcome(alone)]
+
+
+@pytest.mark.parametrize("name, kind", [("one_stream_orders_its_launches", "race"),
+                                        ("memory_is_freed", "leak")])
+def test_findings_about_the_host_can_be_accepted(build, run, tmp_path, name, kind):
+    command = build(SOURCES / "streams.asc"), name, "broken"
+    [finding] = run(*command, VNPU_CHECK="leak").report
+    (tmp_path / "baseline").write_text(json.dumps({"findings": [finding]}))
+    place = "{file}:{line}".format(**finding["sites"][0])
+    for env in ({"VNPU_ALLOW": f"{kind}@{place}"}, {"VNPU_BASELINE": str(tmp_path / "baseline")}):
+        result = run(*command, VNPU_CHECK="leak", **env)
+        assert (result.returncode, [f["severity"] for f in result.report]) == (0, ["warning"])
+
+
+def test_a_race_between_streams_names_both_accesses_and_both_launches(build, run):
+    source = SOURCES / "streams.asc"
+    [race] = run(build(source), "one_stream_orders_its_launches", "broken").report
+    first = line_of(source, "CASE(one_stream_orders")
+    assert [(site["line"], site.get("access")) for site in race["sites"]] == [
+        (line_of(source, "// stores"), "write"), (line_of(source, "// moves"), "read"),
+        (first + 1, None), (first + 2, None)]
+    assert (race["hazard"], race["sites"][1]["buffer"]["name"]) == ("read-after-write", "from")
+
+
+def test_leaks_are_found_only_on_request_and_reach_vnpu_exec(vnpu, build):
+    command = build(SOURCES / "streams.asc"), "memory_is_freed", "broken"
+    assert vnpu("exec", "mssanitizer", *command).returncode == 0
+    result = vnpu("exec", "sh", "-c", 'mssanitizer "$@" --leak-check=yes 2>&-; true', "-", *command)
+    assert result.returncode == 1 and "never freed [leak]" in result.stderr
+
+
+def test_a_replay_has_a_cores_warning(vnpu, build, run, tmp_path):
+    run(build(SOURCES / "misleading.asc"), "atomic_add_is_turned_off", "broken",
+        VNPU_RECORD=str(tmp_path / "run"))
+    assert vnpu("replay", tmp_path / "run", "--json").kinds == ["stale-state"]
+
+
+PREPROCESSED = """#include "kernel_operator.h"
+__global__ CORES void Kernel(int32_t* out) {
+#if TILING_KEY_VAR == 1 && defined(__DAV_C220_CUBE__)
+  *out = 1;
+#endif
+}
+int main() { ICPU_RUN_KF(Kernel, 1, AscendC::GmAlloc(4)); }
+"""
+
+
+@pytest.mark.parametrize("cores, key, text", [
+    ("__mix__(1,2)", 1, None),
+    ("__mix__(1,2)", 2, "no branch is for tiling key 2"),
+    ("__vector__", 1, "the code for cube cores never ran"),
+])
+def test_code_that_the_preprocessor_dropped_is_unchecked(build, run, tmp_path, cores, key, text):
+    (tmp_path / "kernel.asc").write_text(PREPROCESSED)
+    result = run(build(tmp_path / "kernel.asc", f"-DCORES={cores}", f"-DTILING_KEY_VAR={key}"))
+    assert [f["kind"] for f in result.report] == (["unchecked"] if text else [])
+    assert text is None or text in result.stderr
 
 
 HOSTS = {

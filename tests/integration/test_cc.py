@@ -49,6 +49,7 @@ int main(int argc, char**) {
   Step step{10, 0};
   ACLRT_LAUNCH_KERNEL(change)(1, nullptr, value, &step, 5);
   if (argc > 1) ACLRT_LAUNCH_KERNEL(change)(1, nullptr, value);
+  aclrtSynchronizeDevice();
   aclrtMemcpy(&number, 4, value, 4, ACL_MEMCPY_DEVICE_TO_HOST);
   std::printf("%d\\n", number);
 }

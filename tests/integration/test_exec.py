@@ -26,6 +26,7 @@ int main() {
   aclrtMalloc(&workspace, 17 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
   %s
   int result;
+  aclrtSynchronizeDevice();
   aclrtMemcpy(&result, 4, x, 4, ACL_MEMCPY_DEVICE_TO_HOST);
   std::printf("result %%d on %%s\\n", result, aclrtGetSocName());
 }
@@ -132,7 +133,7 @@ def test_mssanitizer_turns_on_the_checks_that_it_names(vnpu):
     assert vnpu("exec", "mssanitizer", "--tool=racecheck", *show).stdout == "\n"
     result = vnpu("exec", "mssanitizer", *show, "--tool=initcheck", "--leak-check=yes",
                   env={"VNPU_CHECK": "redundant"})
-    assert result.stdout == "redundant,uninit\n" and "not implement --leak-check" in result.stderr
+    assert result.stdout == "redundant,uninit,leak\n"
 
 
 @pytest.mark.parametrize("args, status, message", [

@@ -86,7 +86,7 @@ TEST(Rewriter, TellsTheProbeWhichCoresAKernelWants) {
 
 TEST(Rewriter, DecidesTheCoreTypeAtRunTime) {
   EXPECT_EQ(Squeezed(Rewrite("if constexpr ((::g_coreType == AIV)) f();")),
-            "if((::g_coreType==AIV))f();");
+            "if(::vnpu::ascendc::NoteCodeFor(false,false);(::g_coreType==AIV))f();");
 }
 
 TEST(Rewriter, MakesTheCoreTypeAConstantOnlyInTheUsersFiles) {
@@ -94,7 +94,7 @@ TEST(Rewriter, MakesTheCoreTypeAConstantOnlyInTheUsersFiles) {
                                .core_type = "AIC"};
   const std::string test = "if (::g_coreType == ::AscendC::AIV) f();";
   EXPECT_THAT(Squeezed(Rewrite("# 1 \"ours.h\"\n" + test + "\n# 1 \"k.asc\"\n" + test, options)),
-              ContainsRegex(R"(if\(::g_coreType==.*ifconstexpr\(::vnpu_core_is_AIC==)"));
+              ContainsRegex(R"(if\(::g_coreType==.*ifconstexpr\(.*;::vnpu_core_is_AIC==)"));
 }
 
 std::vector<std::string> NamesOfParameters(const std::string& list) {

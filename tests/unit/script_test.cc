@@ -40,6 +40,7 @@ class Recorder : public Issuer {
   [[noreturn]] void Fault(FindingKind kind, std::string_view message, const Where&) override {
     throw Aborted(fmt::format("{}: {}", Name(kind), message));
   }
+  void Warn(const Warning&, const Where&) override { ADD_FAILURE() << "it warned"; }
   void Finish() override {}
 
   std::vector<Instruction> posted;

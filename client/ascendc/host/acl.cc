@@ -1,9 +1,13 @@
 #include "acl/acl.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,7 +28,7 @@ thread_local aclError last_error = ACL_SUCCESS;
 thread_local std::string last_message;
 thread_local int32_t current_device = 0;
 
-// All streams and contexts are this one.
+// All contexts are this one.
 char the_handle;
 
 aclError Remember(aclError error, std::string message) {
@@ -82,8 +86,60 @@ aclError RefuseEmpty(std::string_view call, void** address) {
   return Remember(ACL_ERROR_INVALID_PARAM, fmt::format("{}: the size is 0", call));
 }
 
-Clock::time_point& TimeOf(aclrtEvent event) {
-  return Require(static_cast<Clock::time_point*>(event));
+// No two streams ever have one handle, and nothing is at its address.
+aclrtStream NewStream() {
+  static std::atomic<uintptr_t> count = 0;
+  return reinterpret_cast<aclrtStream>(++count);  // NOLINT(performance-no-int-to-ptr)
+}
+
+struct RecordedEvent {
+  Clock::time_point time;
+  StreamClock point;
+};
+
+RecordedEvent& EventAt(aclrtEvent event) { return Require(static_cast<RecordedEvent*>(event)); }
+
+// Before the runtime is open, there is no work to order.
+void WithOpenRuntime(const std::function<void(Runtime&)>& action) {
+  if (CurrentOwner().OpenRuntime() != nullptr) WithRuntime(action);
+}
+
+aclError AwaitStream(std::string_view call, aclrtStream stream) {
+  return Try(call, [&] {
+    WithOpenRuntime([&](Runtime& runtime) { runtime.HostWaits(runtime.EndOf(stream)); });
+  });
+}
+
+aclError AwaitEvent(std::string_view call, aclrtEvent event) {
+  return Try(call, [&] {
+    const StreamClock& point = EventAt(event).point;
+    WithOpenRuntime([&](Runtime& runtime) { runtime.HostWaits(point); });
+  });
+}
+
+aclError AwaitDevice(std::string_view call) {
+  return Try(call, [] { WithOpenRuntime(&Runtime::HostWaitsForAll); });
+}
+
+// What a wait returns, unless it failed itself.
+aclError OutcomeOfWork(aclError wait) {
+  Runtime* runtime = CurrentOwner().OpenRuntime();
+  if (wait != ACL_SUCCESS || runtime == nullptr || !runtime->TakeStopped()) return wait;
+  return Remember(ACL_ERROR_RT_AICORE_EXCEPTION, "a finding stopped the kernel");
+}
+
+aclError CopyBytes(void* to, size_t capacity, const void* from, size_t bytes, Timing timing) {
+  return Try("aclrtMemcpy", [&] {
+    RequireRoom(capacity, bytes);
+    if (bytes > 0) WithRuntime([&](Runtime& runtime) { runtime.Copy(to, from, bytes, timing); });
+  });
+}
+
+aclError FillBytes(void* to, size_t capacity, int32_t value, size_t bytes, Timing timing) {
+  return Try("aclrtMemset", [&] {
+    RequireRoom(capacity, bytes);
+    if (bytes > 0) WithRuntime([&](Runtime& runtime) { runtime.Fill(to, value, bytes, timing); });
+  });
 }
 
 }  // namespace
@@ -101,7 +157,7 @@ aclError aclrtSetDevice(int32_t id) {
     current_device = id;
   });
 }
-aclError aclrtResetDevice(int32_t /*id*/) { return ACL_SUCCESS; }
+aclError aclrtResetDevice(int32_t /*id*/) { return AwaitDevice(__func__); }
 aclError aclrtGetDevice(int32_t* id) { return Give(__func__, id, current_device); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return Give(__func__, count, 1); }
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return Give(__func__, mode, ACL_HOST); }
@@ -120,26 +176,32 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t /*id*/) {
 }
 aclError aclrtSetCurrentContext(aclrtContext /*context*/) { return ACL_SUCCESS; }
 aclError aclrtDestroyContext(aclrtContext /*context*/) { return ACL_SUCCESS; }
-aclError aclrtCreateStream(aclrtStream* stream) { return Give(__func__, stream, &the_handle); }
-aclError aclrtDestroyStream(aclrtStream /*stream*/) { return ACL_SUCCESS; }
-
-aclError aclrtSynchronizeDevice() {
-  Runtime* runtime = CurrentOwner().OpenRuntime();
-  if (runtime == nullptr || !runtime->TakeStopped()) return ACL_SUCCESS;
-  return Remember(ACL_ERROR_RT_AICORE_EXCEPTION, "a finding stopped the kernel");
+aclError aclrtCreateStream(aclrtStream* stream) { return Give(__func__, stream, NewStream()); }
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
+                                     uint32_t /*flags*/) {
+  return Give(__func__, stream, NewStream());
 }
+aclError aclrtDestroyStream(aclrtStream stream) { return AwaitStream(__func__, stream); }
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+  const aclError error = Give(__func__, status, ACL_STREAM_STATUS_COMPLETE);
+  return error != ACL_SUCCESS ? error : AwaitStream(__func__, stream);
+}
+
+aclError aclrtSynchronizeDevice() { return OutcomeOfWork(AwaitDevice(__func__)); }
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*milliseconds*/) {
   return aclrtSynchronizeDevice();
 }
-aclError aclrtSynchronizeStream(aclrtStream /*stream*/) { return aclrtSynchronizeDevice(); }
-aclError aclrtSynchronizeStreamWithTimeout(aclrtStream /*stream*/, int32_t /*milliseconds*/) {
-  return aclrtSynchronizeDevice();
+aclError aclrtSynchronizeStream(aclrtStream stream) {
+  return OutcomeOfWork(AwaitStream(__func__, stream));
+}
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*milliseconds*/) {
+  return aclrtSynchronizeStream(stream);
 }
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
   return Try(__func__, [&] {
     aclrtEvent& result = Require(event);
-    result = new Clock::time_point;
+    result = new RecordedEvent;
   });
 }
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
@@ -149,16 +211,34 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
   return aclrtCreateEvent(event);
 }
 aclError aclrtDestroyEvent(aclrtEvent event) {
-  return Try(__func__, [&] { delete &TimeOf(event); });
+  return Try(__func__, [&] { delete &EventAt(event); });
 }
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream /*stream*/) {
-  return Try(__func__, [&] { TimeOf(event) = Clock::now(); });
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+  return Try(__func__, [&] {
+    RecordedEvent& recorded = EventAt(event) = {Clock::now()};
+    WithOpenRuntime([&](Runtime& runtime) { recorded.point = runtime.EndOf(stream); });
+  });
 }
-aclError aclrtSynchronizeEvent(aclrtEvent /*event*/) { return aclrtSynchronizeDevice(); }
-aclError aclrtStreamWaitEvent(aclrtStream /*stream*/, aclrtEvent /*event*/) { return ACL_SUCCESS; }
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream /*stream*/) {
+  return Try(__func__, [&] { EventAt(event); });
+}
+aclError aclrtSynchronizeEvent(aclrtEvent event) {
+  return OutcomeOfWork(AwaitEvent(__func__, event));
+}
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+  const aclError error = Give(__func__, status, ACL_EVENT_RECORDED_STATUS_COMPLETE);
+  return error != ACL_SUCCESS ? error : AwaitEvent(__func__, event);
+}
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+  return Try(__func__, [&] {
+    const StreamClock& point = EventAt(event).point;
+    WithOpenRuntime([&](Runtime& runtime) { runtime.StreamWaits(stream, point); });
+  });
+}
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end) {
   return Try(__func__, [&] {
-    const std::chrono::duration<float, std::milli> elapsed = TimeOf(end) - TimeOf(start);
+    const std::chrono::duration<float, std::milli> elapsed =
+        EventAt(end).time - EventAt(start).time;
     Require(milliseconds) = elapsed.count();
   });
 }
@@ -175,7 +255,9 @@ aclError aclrtMalloc(void** address, size_t bytes, aclrtMemMallocPolicy /*policy
 
 aclError aclrtFree(void* address) {
   if (address == nullptr) return ACL_ERROR_INVALID_PARAM;
-  return Try(__func__, [&] { WithRuntime([&](Runtime& runtime) { runtime.Free(address); }); });
+  return Try(__func__, [&] {
+    WithRuntime([&](Runtime& runtime) { runtime.Free(address, Timing::AtOnce()); });
+  });
 }
 
 aclError aclrtMallocHost(void** address, size_t bytes) {
@@ -194,33 +276,29 @@ aclError aclrtFreeHost(void* address) {
   return Try(__func__, [&] {
     if (AddressSpace::Get().PositionOf(address))
       throw BadCall("this is device memory; use aclrtFree");
+    const std::span memory(static_cast<const std::byte*>(address), malloc_usable_size(address));
+    WithOpenRuntime([&](Runtime& runtime) { runtime.HostFrees(memory); });
     std::free(address);
   });
 }
 
 aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t bytes,
                      aclrtMemcpyKind /*kind*/) {
-  return Try(__func__, [&] {
-    RequireRoom(capacity, bytes);
-    if (bytes > 0) WithRuntime([&](Runtime& runtime) { runtime.Copy(to, from, bytes); });
-  });
+  return CopyBytes(to, capacity, from, bytes, Timing::AtOnce());
 }
 
 aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t bytes,
-                          aclrtMemcpyKind kind, aclrtStream /*stream*/) {
-  return aclrtMemcpy(to, capacity, from, bytes, kind);
+                          aclrtMemcpyKind /*kind*/, aclrtStream stream) {
+  return CopyBytes(to, capacity, from, bytes, Timing::On(stream));
 }
 
 aclError aclrtMemset(void* to, size_t capacity, int32_t value, size_t bytes) {
-  return Try(__func__, [&] {
-    RequireRoom(capacity, bytes);
-    if (bytes > 0) WithRuntime([&](Runtime& runtime) { runtime.Fill(to, value, bytes); });
-  });
+  return FillBytes(to, capacity, value, bytes, Timing::AtOnce());
 }
 
 aclError aclrtMemsetAsync(void* to, size_t capacity, int32_t value, size_t bytes,
-                          aclrtStream /*stream*/) {
-  return aclrtMemset(to, capacity, value, bytes);
+                          aclrtStream stream) {
+  return FillBytes(to, capacity, value, bytes, Timing::On(stream));
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return FromBits<half>(value); }

@@ -14,6 +14,8 @@ std::atomic<Owner*> other_owner = nullptr;
       [](const Problem& problem, Ending ending) { CurrentOwner().GiveUp(problem, ending); });
 }
 
+void TellOwner(const LaunchResult& result) { CurrentOwner().Receive(result); }
+
 }  // namespace
 
 Owner& CurrentOwner() { return other_owner != nullptr ? *other_owner : TheProgram(); }
@@ -24,7 +26,9 @@ void WithRuntime(const std::function<void(Runtime&)>& action, std::optional<Line
   Runtime* runtime = nullptr;
   try {
     runtime = CurrentOwner().NeedRuntime();
-    if (runtime != nullptr) action(*runtime);
+    if (runtime == nullptr) return;
+    action(*runtime);
+    runtime->HandOverFindings(TellOwner);
   } catch (const Error& error) {
     const bool callers_fault = runtime != nullptr && error.code() != ErrorCode::kUnavailable;
     Fail(Problem(error, callers_fault ? line : std::nullopt));
@@ -32,9 +36,8 @@ void WithRuntime(const std::function<void(Runtime&)>& action, std::optional<Line
 }
 
 void LaunchKernel(const KernelLaunch& launch) {
-  const auto receive = [](const LaunchResult& result) { CurrentOwner().Receive(result); };
   try {
-    WithRuntime([&](Runtime& runtime) { runtime.Launch(launch, receive); }, launch.line);
+    WithRuntime([&](Runtime& runtime) { runtime.Launch(launch, TellOwner); }, launch.line);
   } catch (const Problem&) {  // NOLINT(bugprone-empty-catch)
     // The owner has heard of it, and a launch has no result.
   }

@@ -41,8 +41,8 @@ Registered KernelThatTakes(const char* name, std::initializer_list<LooseArgument
   }
 }
 
-void ProbeAndLaunch(const std::function<void()>& kernel, int64_t blocks, Line line) {
-  KernelLaunch launch{kernel, blocks, line};
+void ProbeAndLaunch(const std::function<void()>& kernel, int64_t blocks, Timing timing, Line line) {
+  KernelLaunch launch{.kernel = kernel, .blocks = blocks, .line = line, .timing = timing};
   launch.choose_cores = [&] { return ProbeKernel(launch); };
   LaunchKernel(launch);
 }
@@ -50,7 +50,12 @@ void ProbeAndLaunch(const std::function<void()>& kernel, int64_t blocks, Line li
 }  // namespace
 
 void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, Line line) {
-  ProbeAndLaunch([&] { call(context); }, blocks, line);
+  ProbeAndLaunch([&] { call(context); }, blocks, {}, line);
+}
+
+void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, const void* stream,
+               Line line) {
+  ProbeAndLaunch([&] { call(context); }, blocks, Timing::On(stream), line);
 }
 
 void* SplitWorkspace(const void* workspace) {
@@ -59,10 +64,11 @@ void* SplitWorkspace(const void* workspace) {
   return AscendC::GetUserWorkspace(whole);
 }
 
-void RunNamedKernel(const char* name, int64_t blocks,
+void RunNamedKernel(const char* name, int64_t blocks, const void* stream,
                     std::initializer_list<LooseArgument> arguments, Line line) {
   const Registered kernel = KernelThatTakes(name, arguments, line);
-  ProbeAndLaunch([&] { kernel.call(kernel.function, arguments.begin()); }, blocks, line);
+  ProbeAndLaunch([&] { kernel.call(kernel.function, arguments.begin()); }, blocks,
+                 Timing::On(stream), line);
 }
 
 }  // namespace vnpu::ascendc

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "client/ascendc/host/faults.h"
+#include "client/ascendc/kernel/stale_state.h"
+#include "client/ascendc/kernel/unchecked.h"
 #include "common/base/text.h"
 
 namespace vnpu::ascendc {
@@ -67,7 +69,11 @@ void LaunchThreads::RunCore(Issuer& issuer) {
     running_.erase(&core);
     if (core.was_stopped()) NoteLastLine(core);
   };
-  core.Run(kernel_);
+  core.Run([&] {
+    kernel_();
+    WarnOfStaleState(core);
+    WarnOfUncheckedCode(core);
+  });
 }
 
 void LaunchThreads::StopCores(std::unique_lock<std::mutex>& lock) {

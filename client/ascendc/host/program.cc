@@ -46,6 +46,7 @@ class Program final : public Owner {
 
   void GiveUp(const Problem& problem, Ending ending) override {
     AddToVerdict(problem);
+    gave_up_ = true;
     if (ending == Ending::kExit) std::exit(problem.status);
     Close();  // No exit handler will.
     std::abort();
@@ -62,7 +63,8 @@ class Program final : public Owner {
     OpenRuntime()->ShowProgress();
     CatchFaults(OnHostAccess);
     OnTermination([] { Get().WindUp(); });
-    std::atexit([] { Get().Close(); });
+    std::atexit([] { Get().End(); });
+    AtVeryEnd([] { Get().EndLeakCheck(); });
   }
 
   static bool OnHostAccess(int64_t position, bool write) {
@@ -101,21 +103,58 @@ class Program final : public Owner {
     }
   }
 
-  // Does nothing while another thread is in a call, as when a kernel calls exit().
-  void Close() {
-    if (getpid() != process_) return;
-    OpenRuntime()->TryAlone({}, [&] {
-      if (std::exchange(closed_, true)) return;
-      // The report comes last, when all that can fail the program is known.
-      const std::function<void()> steps[] = {[&] { OpenRuntime()->Close(); }, WriteReportFile};
-      for (const std::function<void()>& step : steps) {
-        try {
-          step();
-        } catch (const Error& error) {
-          Complain(Problem(error));
-        }
-      }
+  // A program that was cut short had no chance to wait, or to free its memory.
+  void End() {
+    if (gave_up_) return Close();
+    WhenAlone([&] {
+      Check(&Runtime::FindUnawaitedCopies);
+      CloseDevice();
+      if (!OpenRuntime()->checks_leaks()) WriteReport();
     });
+  }
+
+  void EndLeakCheck() {
+    WhenAlone([&] {
+      if (reported_) return;
+      Check(&Runtime::FindLeaks);
+      WriteReport();
+    });
+  }
+
+  // The report comes last, when all that can fail the program is known.
+  void Close() {
+    WhenAlone([&] {
+      CloseDevice();
+      WriteReport();
+    });
+  }
+
+  void Check(void (Runtime::*find)()) {
+    Attempt([&] {
+      (OpenRuntime()->*find)();
+      OpenRuntime()->HandOverFindings([](const auto& found) { AddToVerdict(found.report, ""); });
+    });
+  }
+
+  void CloseDevice() {
+    Attempt([&] { OpenRuntime()->Close(); });
+  }
+
+  void WriteReport() {
+    if (!std::exchange(reported_, true)) Attempt(WriteReportFile);
+  }
+
+  // Does nothing while another thread is in a call, as when a kernel calls exit().
+  void WhenAlone(const std::function<void()>& action) {
+    if (getpid() == process_) OpenRuntime()->TryAlone({}, action);
+  }
+
+  void Attempt(const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      Complain(Problem(error));
+    }
   }
 
   std::mutex opening_;
@@ -123,7 +162,8 @@ class Program final : public Owner {
   std::atomic<Runtime*> runtime_ = nullptr;
   pid_t process_ = 0;  // The one that opened it, and not a child.
   bool may_export_early_ = false;
-  bool closed_ = false;
+  bool reported_ = false;
+  std::atomic<bool> gave_up_ = false;
 };
 
 }  // namespace

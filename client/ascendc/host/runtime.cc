@@ -11,10 +11,12 @@
 #include <span>
 #include <utility>
 
+#include "client/ascendc/host/host_checker.h"
 #include "client/ascendc/host/settings.h"
 #include "client/ascendc/kernel/gm_mirror.h"
 #include "client/ascendc/support/address_space.h"
 #include "client/lib/inspect.h"
+#include "client/lib/leak_check.h"
 #include "client/lib/progress.h"
 #include "vnpu/embed.h"
 
@@ -66,18 +68,23 @@ KernelContext NamesIn(const KernelLaunch& launch) {
 
 }  // namespace
 
-Runtime::Runtime(const RunOptions& options) {
-  LaunchSettings();  // A bad setting is better told now than at the first launch.
+Runtime::Runtime(const RunOptions& options) : checker_(std::make_unique<HostChecker>()) {
   connection_.emplace(ConnectOrEmbed());
   device_.emplace(connection_->Join(options));
 }
 
-void Runtime::WithDevice(const std::function<void(Device&)>& action) {
+Runtime::~Runtime() = default;
+
+std::unique_lock<std::recursive_timed_mutex> Runtime::TakeTurn() {
   if (KernelCore::CurrentOrNull() != nullptr) {
     KernelCore::Current().Fault(FindingKind::kIllegalInstruction,
                                 "a kernel made a call that only the host can make");
   }
-  const std::scoped_lock lock(mutex_);
+  return std::unique_lock(mutex_);
+}
+
+void Runtime::WithDevice(const std::function<void(Device&)>& action) {
+  const auto turn = TakeTurn();
   if (device_) action(*device_);
 }
 
@@ -109,6 +116,7 @@ void Runtime::Restart(const RunOptions& options) {
     } catch (const Error&) {
       unwritten_file = std::current_exception();
     }
+    checker_ = std::make_unique<HostChecker>();  // The allocations get new numbers.
     Device& next = device_.emplace(connection_.value().Join(options));
     for (const auto& [start, bytes] : contents) {
       const Tensor tensor = next.Allocate(DataType::kUint8, std::ssize(bytes));
@@ -138,6 +146,7 @@ void* Runtime::Allocate(size_t bytes, bool host_visible) {
                           host_visible ? vnpu::Fill::kZero : vnpu::Fill::kUninitialized);
       AddressSpace& space = AddressSpace::Get();
       address = space.AddressOf(space.Add(tensor, host_visible).start);
+      checker_->Allocated(tensor, static_cast<int64_t>(bytes));
     } catch (const ResourceExhausted& error) {
       throw NoMemory(error.what());
     }
@@ -145,20 +154,22 @@ void* Runtime::Allocate(size_t bytes, bool host_visible) {
   return address;
 }
 
-void Runtime::Free(void* address) {
-  WithDevice([&](Device& device) {
-    AddressSpace& space = AddressSpace::Get();
-    const std::optional<int64_t> position = space.PositionOf(address);
-    const Allocation* allocation = position ? space.Near(*position) : nullptr;
-    if (allocation == nullptr || allocation->start != *position) {
-      throw BadCall("the address is not the start of a device allocation, or was freed before");
-    }
-    device.Free(allocation->bytes);
-    space.Remove(*allocation);
-  });
+// A static object may free its memory after the device is closed, which is still no leak.
+void Runtime::Free(void* address, Timing timing) {
+  const auto turn = TakeTurn();
+  AddressSpace& space = AddressSpace::Get();
+  const std::optional<int64_t> position = space.PositionOf(address);
+  const Allocation* allocation = position ? space.Near(*position) : nullptr;
+  if (allocation == nullptr || allocation->start != *position) {
+    if (!device_) return;
+    throw BadCall("the address is not the start of a device allocation, or was freed before");
+  }
+  if (device_) device_->Free(allocation->bytes);
+  checker_->Freed(allocation->bytes, device_ ? timing : Timing());
+  space.Remove(*allocation);
 }
 
-void Runtime::Copy(void* to, const void* from, size_t bytes) {
+void Runtime::Copy(void* to, const void* from, size_t bytes, Timing timing) {
   WithDevice([&](Device& device) {
     const std::optional<Tensor> target = DeviceBytes(to, bytes);
     const std::optional<Tensor> source = DeviceBytes(from, bytes);
@@ -173,21 +184,22 @@ void Runtime::Copy(void* to, const void* from, size_t bytes) {
     } else {
       std::memmove(to, from, bytes);
     }
+    checker_->Copied(target, source, to, timing);
   });
 }
 
-void Runtime::Fill(void* to, uint8_t value, size_t bytes) {
+void Runtime::Fill(void* to, uint8_t value, size_t bytes, Timing timing) {
   WithDevice([&](Device& device) {
     if (const std::optional<Tensor> target = DeviceBytes(to, bytes)) {
       device.FillWith(*target, value);
+      checker_->Filled(*target, timing);
     } else {
       std::memset(to, value, bytes);
     }
   });
 }
 
-void Runtime::Launch(const KernelLaunch& launch,
-                     const std::function<void(const LaunchResult&)>& receive) {
+void Runtime::Launch(const KernelLaunch& launch, const Receiver& receive) {
   WithDevice([&](Device& device) {
     if (launch.blocks < 1 || launch.blocks > std::numeric_limits<int>::max()) {
       throw InvalidArgument(fmt::format("a launch cannot have {} blocks", launch.blocks));
@@ -195,7 +207,9 @@ void Runtime::Launch(const KernelLaunch& launch,
     launching_ = true;
     const absl::Cleanup over = [this] { launching_ = false; };
     ForEachHostVisible([&](const Allocation& a) { device.Write(a.bytes, HostBytesOf(a)); });
-    const LaunchResult result = RunCores(device, launch);
+    LaunchResult result = RunCores(device, launch);
+    checker_->Launched(NamesIn(launch), launch.line, result.report, launch.timing);
+    if (!checker_->findings().empty()) result.report.Merge(checker_->findings().Take());
     stopped_ = stopped_ || result.report.stopped();
     receive(result);
     ForEachHostVisible([&](const Allocation& a) { device.Read(a.bytes, HostBytesOf(a)); });
@@ -207,6 +221,8 @@ LaunchResult Runtime::RunCores(Device& device, const KernelLaunch& launch) {
   const absl::Cleanup over = [] { AddressSpace::Get().EndLaunch(); };
   const CoreChoice cores = launch.choose_cores();  // First: it may fill in the rest of `launch`.
   LaunchOptions options = LaunchSettings(launch.autosync);
+  TakeLeakCheck(options);
+  options.footprint = launch.timing.kind != Timing::Kind::kAlone || checks_leaks();
   options.blocks = static_cast<int>(launch.blocks);
   options.kernel = cores.type;
   const LaunchContext context{ChosenChip(), cores,           options.blocks,
@@ -225,6 +241,48 @@ LaunchResult Runtime::RunCores(Device& device, const KernelLaunch& launch) {
       return interruption_ != nullptr;
     }
   });
+}
+
+StreamClock Runtime::EndOf(Stream stream) {
+  const auto turn = TakeTurn();
+  return checker_->order().EndOf(stream);
+}
+
+void Runtime::StreamWaits(Stream stream, const StreamClock& point) {
+  const auto turn = TakeTurn();
+  checker_->order().StreamWaits(stream, point);
+}
+
+void Runtime::HostWaits(const StreamClock& point) {
+  const auto turn = TakeTurn();
+  checker_->order().HostWaits(point);
+}
+
+void Runtime::HostWaitsForAll() {
+  const auto turn = TakeTurn();
+  checker_->order().HostWaitsForAll();
+}
+
+void Runtime::HostFrees(std::span<const std::byte> memory) {
+  const auto turn = TakeTurn();
+  checker_->order().HostFrees(memory);
+}
+
+void Runtime::FindUnawaitedCopies() {
+  const auto turn = TakeTurn();
+  checker_->order().HostEnds();
+}
+
+bool Runtime::checks_leaks() const { return checker_->leaks() != nullptr; }
+
+void Runtime::FindLeaks() {
+  const auto turn = TakeTurn();
+  if (checks_leaks()) checker_->leaks()->Finish();
+}
+
+void Runtime::HandOverFindings(const Receiver& receive) {
+  const auto turn = TakeTurn();
+  if (!checker_->findings().empty()) receive({checker_->findings().Take()});
 }
 
 bool Runtime::TakeStopped() {

@@ -6,18 +6,23 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <vector>
 
 #include "client/ascendc/host/launch_threads.h"
+#include "client/ascendc/host/stream.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "vnpu/ascendc/runtime.h"
 #include "vnpu/connection.h"
 #include "vnpu/device.h"
 
 namespace vnpu::ascendc {
+
+class HostChecker;
 
 // The host code made a mistake, and nothing changed.
 struct BadCall : std::runtime_error {
@@ -44,6 +49,7 @@ struct KernelLaunch {
   std::vector<Parameter> parameters;
   // As the kernel was compiled, unless VNPU_AUTOSYNC overrules it. Unset means on.
   std::optional<bool> autosync;
+  Timing timing;
 };
 
 // Any host thread may call; they take turns. Calls throw BadCall, or an Error for a bad setting or
@@ -53,16 +59,20 @@ class Runtime {
  public:
   // Joins the device that the VNPU_* variables name.
   explicit Runtime(const RunOptions& options);
+  ~Runtime();
+
+  using Receiver = std::function<void(const LaunchResult&)>;
 
   // Throws NoMemory.
   void* Allocate(size_t bytes, bool host_visible);
-  void Free(void* address);
+  // All work is done before its call returns. Its timing only says how it is checked.
+  void Free(void* address, Timing timing = {});
   // Each address may be the host's or the device's.
-  void Copy(void* to, const void* from, size_t bytes);
-  void Fill(void* to, uint8_t value, size_t bytes);
+  void Copy(void* to, const void* from, size_t bytes, Timing timing = {});
+  void Fill(void* to, uint8_t value, size_t bytes, Timing timing = {});
 
   // Hands over the result as soon as there is one, since what follows may still throw.
-  void Launch(const KernelLaunch& launch, const std::function<void(const LaunchResult&)>& receive);
+  void Launch(const KernelLaunch& launch, const Receiver& receive);
   // Stops each launch that takes a while, until called again with null. `reason` must last. It does
   // not wait its turn, and a signal handler may call it.
   void Interrupt(const char* reason) { interruption_ = reason; }
@@ -73,6 +83,20 @@ class Runtime {
   bool TakeStopped();
   // Waits out another thread's launch, and says whether the host may then touch `position`.
   bool AwaitHostAccess(int64_t position);
+
+  // What gives order between streams, and with the host.
+  StreamClock EndOf(Stream stream);
+  void StreamWaits(Stream stream, const StreamClock& point);
+  void HostWaits(const StreamClock& point);
+  void HostWaitsForAll();
+  void HostFrees(std::span<const std::byte> memory);
+
+  // For the end of a program. Leaks can still be found once it is closed.
+  void FindUnawaitedCopies();
+  bool checks_leaks() const;
+  void FindLeaks();
+  // Hands over what calls other than Launch have found, if anything.
+  void HandOverFindings(const Receiver& receive);
 
   // Writes the recording, the page and the trace so far.
   void Export();
@@ -88,11 +112,13 @@ class Runtime {
  private:
   // Runs `action` alone, unless the runtime is closed.
   void WithDevice(const std::function<void(Device&)>& action);
+  std::unique_lock<std::recursive_timed_mutex> TakeTurn();
   LaunchResult RunCores(Device& device, const KernelLaunch& launch);
 
   std::recursive_timed_mutex mutex_;
   std::optional<Connection> connection_;
   std::optional<Device> device_;
+  std::unique_ptr<HostChecker> checker_;
   std::atomic<const char*> interruption_ = nullptr;
   std::atomic<bool> launching_ = false;
   bool shows_progress_ = false;

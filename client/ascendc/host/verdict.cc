@@ -27,6 +27,12 @@ void OverruleStatus(int /*status*/, void* /*argument*/) {
 }
 [[maybe_unused]] const int kRegistered = on_exit(OverruleStatus, nullptr);
 
+// This one runs before that, and before the libraries that we use are shut down.
+std::atomic<void (*)()> last_step = nullptr;
+[[maybe_unused]] const int kLastStepRegistered = std::atexit([] {
+  if (last_step != nullptr) last_step.load()();
+});
+
 void Earn(ExitStatus status) {
   if (status > earned) earned = status;
 }
@@ -43,6 +49,8 @@ void PrintToStderr(const std::string& text) {
 }
 
 }  // namespace
+
+void AtVeryEnd(void (*step)()) { last_step = step; }
 
 bool IsStream(const std::string& path) {
   std::error_code ignored;

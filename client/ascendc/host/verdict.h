@@ -9,6 +9,9 @@
 
 namespace vnpu::ascendc {
 
+// Has `step` run at exit, after the program's static objects are gone. It may still add findings.
+void AtVeryEnd(void (*step)());
+
 // A pipe or a terminal, which cannot be written early and then written over.
 bool IsStream(const std::string& path);
 

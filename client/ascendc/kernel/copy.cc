@@ -138,7 +138,11 @@ void PostFill(const Operand& to, int64_t elements, uint64_t bits, Line line) {
   PostHandoff(Event::MTE3_V, line);  // The next call reuses the scratch.
 }
 
-void SetAtomic(Atomic mode) { KernelCore::Current().registers.atomic = mode; }
+void SetAtomic(Atomic mode) {
+  KernelCore& core = KernelCore::Current();
+  core.registers.atomic = mode;
+  if (mode != Atomic::kNone) core.registers.atomic_from = &core.CurrentPath();
+}
 void SetAtomic(DataType type) { KernelCore::Current().registers.atomic_type = type; }
 void SetPadBits(uint64_t bits) { KernelCore::Current().registers.pad_bits = bits; }
 

@@ -89,6 +89,9 @@ bool KernelCore::Prepare(const Instruction& instruction, Line line) {
   // A mix kernel is one source for both kinds of core, and each skips the other's work.
   const bool moves_data = instruction.kind == Kind::kCopy || instruction.kind == Kind::kScalar;
   if (is_cube()) {
+    if (instruction.kind == Kind::kVector && !line.library && !skipped_vector_work) {
+      skipped_vector_work = line;
+    }
     return instruction.kind != Kind::kVector && !(moves_data && Touches(instruction, Memory::UB));
   }
   return !(instruction.kind == Kind::kCopy && is_vector() &&
@@ -111,6 +114,11 @@ void KernelCore::Fault(FindingKind kind, std::string&& message, Line line, const
   FinishRawAccess();
   OrStop([&] { issuer_.Fault(kind, fault_message_, WhereOf(line, path)); });
   __builtin_unreachable();
+}
+
+void KernelCore::Warn(const Warning& warning, Line line, const CallPath& path) {
+  FinishRawAccess();
+  OrStop([&] { issuer_.Warn(warning, WhereOf(line, path)); });
 }
 
 void KernelCore::Post(const Instruction& instruction, Line line) {

@@ -71,6 +71,7 @@ class KernelCore {
   void PostAt(const Instruction& instruction, const CallPath& path);
   uint64_t EvaluateAt(const Instruction& instruction, const CallPath& path);
   const CallPath& CurrentPath() { return paths_.Current(); }
+  void Warn(const Warning& warning, Line line, const CallPath& path);
   // These leave the kernel without unwinding, so they take the message over.
   [[noreturn]] void Fault(FindingKind kind, std::string&& message, Line line);
   // For code that has no line to give.
@@ -137,7 +138,8 @@ class KernelCore {
   std::vector<const DeferredRead*> deferred_reads;
   // Set while a raw access is under way. It must clear itself.
   void (*finish_raw_access)(KernelCore& core) = nullptr;
-  std::string unfinished_line;  // Of printf's output.
+  std::optional<Line> skipped_vector_work;  // The first that a cube core passed over.
+  std::string unfinished_line;              // Of printf's output.
 
  private:
   [[noreturn]] static KernelCore& NoCore();

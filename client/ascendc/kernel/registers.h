@@ -12,6 +12,8 @@ class TPipe;
 
 namespace vnpu::ascendc {
 
+struct CallPath;
+
 // One bit for each id of an event.
 struct EventIds {
   uint8_t taken = 0;
@@ -24,6 +26,9 @@ struct Registers {
   VectorState vector;
   Atomic atomic = Atomic::kNone;
   DataType atomic_type = DataType::kFloat;
+  // The calls that last turned these modes on.
+  const CallPath* atomic_from = nullptr;
+  const CallPath* counter_mode_from = nullptr;
   std::optional<uint64_t> pad_bits;
   EventIds event_ids[1 << 7];  // By Event.
   uint32_t mutexes_taken = 0;

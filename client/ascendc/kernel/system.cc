@@ -18,6 +18,14 @@ int Architecture() { return KernelCore::Current().chip().architecture; }
 int64_t BytesOf(Memory memory) { return KernelCore::Current().BytesOf(memory); }
 VectorState& CurrentVectorState() { return KernelCore::Current().registers.vector; }
 
+void SetCounterMode(bool on) {
+  KernelCore& core = KernelCore::Current();
+  if (on && !core.registers.vector.counter_mode) {
+    core.registers.counter_mode_from = &core.CurrentPath();
+  }
+  core.registers.vector.counter_mode = on;
+}
+
 Operand GlobalOperand(const volatile void* address, DataType type, Line line, int64_t offset) {
   const AddressSpace& space = AddressSpace::Get();
   const std::optional<int64_t> position = space.PositionOf(address);
@@ -56,15 +64,14 @@ void InitSocState() {
 }
 
 uint8_t* GetUserWorkspace(uint8_t* workspace) {
-  constexpr int64_t kSystemBytes = 16 << 20;
   const AddressSpace& space = AddressSpace::Get();
   const std::optional<int64_t> position = space.PositionOf(workspace);
   const Allocation* allocation = position ? space.Near(*position) : nullptr;
   // A kernel whose parameter is already the user's part may still ask for it.
   if (allocation != nullptr && *position - allocation->start == kSystemBytes) return workspace;
   const bool has_system_area = allocation != nullptr && !allocation->host_visible &&
-                               allocation->end() - *position > kSystemBytes;
-  return has_system_area ? workspace + kSystemBytes : workspace;
+                               allocation->end() - *position > kSystemWorkspaceBytes;
+  return has_system_area ? workspace + kSystemWorkspaceBytes : workspace;
 }
 
 void SetSysWorkspace(uint8_t* workspace) {

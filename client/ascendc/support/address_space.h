@@ -16,6 +16,9 @@ int64_t PageBytes();
 // A pointer into a local memory is an offset, which is less than this. No process has memory there.
 constexpr uintptr_t kLocalAddresses = 1 << 20;
 
+// The start of a kernel's workspace, which the vendor's libraries keep for themselves.
+constexpr int64_t kSystemWorkspaceBytes = 16 << 20;
+
 struct Allocation {
   Tensor bytes;
   int64_t start;      // Its position in the address space.

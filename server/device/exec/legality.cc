@@ -9,6 +9,7 @@
 #include "common/isa/names.h"
 #include "common/isa/table.h"
 #include "common/isa/views.h"
+#include "common/isa/warning.h"
 #include "server/device/exec/barriers.h"
 #include "server/device/exec/slots.h"
 
@@ -363,7 +364,7 @@ class Judge {
     const auto kind = static_cast<FindingKind>(in_.op);
     const bool clients_own = kind == kQueueMisuse || kind == kIllegalInstruction ||
                              kind == kOutOfBounds || kind == kMisaligned || kind == kBadArgument ||
-                             kind == kOverlap;
+                             kind == kOverlap || OnlyWarns(kind);
     if (!clients_own) return Illegal("a client cannot report a finding of kind {}", Name(kind));
     fault_ = {kind, machine_.sites[work_.stamp.site].note};
     return false;

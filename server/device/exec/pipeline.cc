@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/isa/views.h"
+#include "common/isa/warning.h"
 #include "server/device/exec/autosync.h"
 #include "server/device/exec/barriers.h"
 #include "server/device/exec/counters.h"
@@ -11,6 +12,7 @@
 #include "server/device/exec/l0c_order.h"
 #include "server/device/exec/legality.h"
 #include "server/device/exec/slots.h"
+#include "server/device/exec/warnings.h"
 
 namespace vnpu::device {
 namespace {
@@ -58,13 +60,13 @@ Tick NextTick(Core& core, const Work& work) {
 }
 
 [[gnu::noinline]] void Refuse(Machine& machine, Core& core, Work& work, Fault fault) {
+  work.stamp.tick = (core.has_issuer ? core.tick : core[work.pipe()].issued) + 1;
+  if (OnlyWarns(fault.kind)) return AddWarning(machine, work);
   const bool is_typo =
       work.call.ticket != 0 && !work.call.for_value && fault.kind != FindingKind::kOversubscribed;
   machine.Answer(work, {.error = is_typo ? ErrorCode::kInvalidArgument : ErrorCode::kAborted,
                         .message = fault.message});
-  if (is_typo) return;
-  work.stamp.tick = (core.has_issuer ? core.tick : core[work.pipe()].issued) + 1;
-  machine.Raise(std::move(fault), work);
+  if (!is_typo) machine.Raise(std::move(fault), work);
 }
 
 // What is known from program order, before the instruction runs.

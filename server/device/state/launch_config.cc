@@ -68,6 +68,9 @@ LaunchConfig::LaunchConfig(const v1::LaunchSpec& spec, const Chip& device_chip, 
       schedule(ScheduleOf(spec.schedule())) {
   for (const std::string& rule : spec.allow()) allow.Add(rule);
   for (const std::string& check : spec.checks()) {
+    if (EqualIgnoringCase(check, "leak")) {
+      throw InvalidArgument("only scripts and compiled programs have the check 'leak'");
+    }
     if (EqualIgnoringCase(check, "uninit")) {
       check_uninit = true;
     } else if (EqualIgnoringCase(check, "redundant")) {
@@ -77,6 +80,7 @@ LaunchConfig::LaunchConfig(const v1::LaunchSpec& spec, const Chip& device_chip, 
           fmt::format("check '{}' is unknown; the checks are uninit, redundant", check));
     }
   }
+  wants_footprint = spec.footprint();
   if (spec.has_seed() || schedule != Schedule::kEager) seed = spec.seed();
 
   if (open && seed) throw InvalidArgument("a schedule or a seed needs a launch with a roster");

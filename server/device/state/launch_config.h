@@ -46,6 +46,7 @@ struct LaunchConfig {
   check::AllowList allow;
   bool check_uninit = false;
   bool check_redundant = false;
+  bool wants_footprint = false;
   Schedule schedule = Schedule::kEager;
   std::optional<uint64_t> seed;  // Set if the launch must repeat exactly.
 };

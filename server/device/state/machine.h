@@ -85,6 +85,7 @@ struct Machine {
   check::RaceAdvisor advisor;
   check::MemoryChecker checker;
   check::UsedIds used_ids;
+  std::vector<check::Diagnosis*> void_if_gm_is_written;
 
   std::map<int, std::unique_ptr<Core>> cores;  // Those whose block is on the chip.
   std::deque<Core*> runnable;

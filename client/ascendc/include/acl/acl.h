@@ -1,5 +1,5 @@
-// The host's runtime calls, for the virtual NPU. All work is done before its call returns, so
-// streams, contexts and events only exist to be passed around.
+// The host's runtime calls, for the virtual NPU. All work is done before its call returns.
+// Streams and events say which order a device would keep, and races are found against that.
 #pragma once
 
 // NOLINTBEGIN(modernize-use-using): this is also a C header.
@@ -41,6 +41,16 @@ typedef enum aclrtMemMallocPolicy {
 typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
 typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
 
+typedef enum aclrtStreamStatus {
+  ACL_STREAM_STATUS_COMPLETE,
+  ACL_STREAM_STATUS_NOT_READY,
+} aclrtStreamStatus;
+
+typedef enum aclrtEventRecordedStatus {
+  ACL_EVENT_RECORDED_STATUS_NOT_READY,
+  ACL_EVENT_RECORDED_STATUS_COMPLETE,
+} aclrtEventRecordedStatus;
+
 typedef enum aclrtDevAttr {
   ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
   ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
@@ -72,7 +82,9 @@ typedef enum aclFormat {
   ACL_FORMAT_FRACTAL_NZ = 29,
 } aclFormat;
 
-// The flags of an event, which change nothing here.
+// The flags of a stream and of an event, which change nothing here.
+#define ACL_STREAM_FAST_LAUNCH 0x1U
+#define ACL_STREAM_FAST_SYNC 0x2U
 #define ACL_EVENT_SYNC 0x1U
 #define ACL_EVENT_TIME_LINE 0x8U
 
@@ -96,7 +108,10 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t id);
 aclError aclrtSetCurrentContext(aclrtContext context);
 aclError aclrtDestroyContext(aclrtContext context);
 aclError aclrtCreateStream(aclrtStream* stream);
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flags);
 aclError aclrtDestroyStream(aclrtStream stream);
+// Work is always complete, so this and aclrtQueryEventStatus count as waits.
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
 
 // These fail once after a launch that a finding stopped.
 aclError aclrtSynchronizeDevice(void);
@@ -109,6 +124,8 @@ aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags);
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flags);
 aclError aclrtDestroyEvent(aclrtEvent event);
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 // By the host's clock, which says nothing about speed on a chip.

@@ -37,7 +37,7 @@ void WriteControlRegister(uint64_t bits, Line line) {
   const uint64_t changed = bits ^ CurrentPassiveRegisters().control;
   if ((changed & kHf32) != 0) AscendC::SetHF32Mode((bits & kHf32) != 0);
   if ((changed & kHf32TiesToZero) != 0) AscendC::SetHF32TransMode((bits & kHf32TiesToZero) != 0);
-  CurrentVectorState().counter_mode = (bits & kCounterMask) != 0;
+  SetCounterMode((bits & kCounterMask) != 0);
   CurrentPassiveRegisters().control = bits & ~kCounterMask;
 }
 

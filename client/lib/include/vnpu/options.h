@@ -68,6 +68,8 @@ struct LaunchOptions {
   std::vector<std::string> checks;  // "uninit", "redundant". VNPU_CHECK, separated by commas
   std::string schedule;             // "eager", "lazy" or "random". VNPU_SCHEDULE
   std::optional<uint64_t> seed;     // VNPU_SEED
+  // For vnpu's own front ends: the report's message is to say what the launch touched.
+  bool footprint = false;
 
   static LaunchOptions FromEnvironment();
   // The same, starting from other defaults.

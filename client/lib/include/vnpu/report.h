@@ -48,6 +48,7 @@ class Report {
 
   // For vnpu's own front ends; not a stable interface.
   explicit Report(v1::Report message);
+  const v1::Report& message() const { return *message_; }
 
  private:
   std::shared_ptr<const v1::Report> message_;

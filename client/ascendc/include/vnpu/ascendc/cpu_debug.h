@@ -29,5 +29,5 @@ void SetKernelMode(KernelMode mode);
       [&](auto... vnpu_arguments) -> decltype(void(kernel(vnpu_arguments...))) { \
         kernel(vnpu_arguments...);                                               \
       },                                                                         \
-      blocks)(__VA_ARGS__)
+      blocks, ::vnpu::ascendc::HostWaits())(__VA_ARGS__)
 #define ICPU_SET_TILING_KEY(key) ::vnpu::ascendc::SetTilingKey(key)

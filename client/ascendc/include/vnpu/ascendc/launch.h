@@ -15,8 +15,14 @@ namespace vnpu::ascendc {
 // Gives the whole program its default chip. Returns true.
 bool DeclareChip(const char* name);
 
-// Runs `call(context)` on every core, and returns when all are done.
+// Runs `call(context)` on every core, and returns when all are done. The first form is checked as
+// a launch that comes after all other work, and that the host waits for.
 void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, Line line);
+void RunKernel(void (*call)(const void*), const void* context, int64_t blocks, const void* stream,
+               Line line);
+
+// In the place of a launch's second setting, asks for that first form.
+struct HostWaits {};
 
 // Hosts hold device memory as void*, and the vendor's launch takes that for any pointer.
 struct UntypedPointer {
@@ -37,11 +43,14 @@ T Loosened(T argument) {
 template <typename Kernel>
 class Launcher {
  public:
-  // Launches never overlap, so the stream does not matter.
   template <typename Control = int>
-  Launcher(Kernel kernel, int64_t blocks, Control /*control*/ = {}, const void* /*stream*/ = {},
+  Launcher(Kernel kernel, int64_t blocks, Control /*control*/ = {}, const void* stream = {},
            Line line = {})
-      : kernel_(kernel), blocks_(blocks), line_(line) {}
+      : kernel_(kernel),
+        blocks_(blocks),
+        stream_(stream),
+        host_waits_(std::is_same_v<Control, HostWaits>),
+        line_(line) {}
 
   template <typename... Arguments>
   void operator()(Arguments... arguments) const {
@@ -55,12 +64,15 @@ class Launcher {
  private:
   template <typename Call>
   void Run(const Call& call) const {
-    RunKernel([](const void* context) { (*static_cast<const Call*>(context))(); }, &call, blocks_,
-              line_);
+    const auto run = [](const void* context) { (*static_cast<const Call*>(context))(); };
+    if (host_waits_) return RunKernel(run, &call, blocks_, line_);
+    RunKernel(run, &call, blocks_, stream_, line_);
   }
 
   Kernel kernel_;
   int64_t blocks_;
+  const void* stream_;
+  bool host_waits_;
   Line line_;
 };
 
@@ -109,7 +121,7 @@ struct NamedKernel {
 };
 
 void Register(const NamedKernel& kernel);
-void RunNamedKernel(const char* name, int64_t blocks,
+void RunNamedKernel(const char* name, int64_t blocks, const void* stream,
                     std::initializer_list<LooseArgument> arguments, Line line);
 
 struct KernelRegistrar {
@@ -174,8 +186,8 @@ class NamedLauncher {
   explicit NamedLauncher(const char* name, Line line = {}) : name_(name), line_(line) {}
 
   template <typename... Arguments>
-  uint32_t operator()(int64_t blocks, const void* /*stream*/, const Arguments&... arguments) const {
-    RunNamedKernel(name_, blocks, {arguments...}, line_);
+  uint32_t operator()(int64_t blocks, const void* stream, const Arguments&... arguments) const {
+    RunNamedKernel(name_, blocks, stream, {arguments...}, line_);
     return 0;
   }
 

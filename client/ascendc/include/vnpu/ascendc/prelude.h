@@ -3,6 +3,7 @@
 
 #ifdef __cplusplus
 
+#include "vnpu/ascendc/branch_notes.h"
 #include "vnpu/ascendc/keywords.h"
 #include "vnpu/ascendc/launch.h"
 

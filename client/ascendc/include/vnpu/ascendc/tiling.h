@@ -5,6 +5,8 @@
 
 // A plain name, which counts as 0 in `#if`. vnpu cc then compiles once more for each key.
 extern uint64_t vnpu_tiling_key;
+// Shows vnpu cc where TILING_KEY_IS stood, also if the command line has made the key a number.
+constexpr int vnpu_key_test = 0;
 
 namespace vnpu::ascendc {
 
@@ -75,7 +77,7 @@ const void* AddressOf(T* address) {
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR vnpu_tiling_key
 #endif
-#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#define TILING_KEY_IS(key) (vnpu_key_test + TILING_KEY_VAR == (key))
 
 // NOLINTEND(bugprone-macro-parentheses)
 

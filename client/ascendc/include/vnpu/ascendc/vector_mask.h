@@ -8,8 +8,8 @@
 
 namespace AscendC {
 
-inline void SetMaskCount() { vnpu::ascendc::CurrentVectorState().counter_mode = true; }
-inline void SetMaskNorm() { vnpu::ascendc::CurrentVectorState().counter_mode = false; }
+inline void SetMaskCount() { vnpu::ascendc::SetCounterMode(true); }
+inline void SetMaskNorm() { vnpu::ascendc::SetCounterMode(false); }
 inline void ResetMask() { vnpu::ascendc::SetMaskRegister(~uint64_t{0}, ~uint64_t{0}); }
 
 template <typename T, MaskMode kMode = MaskMode::NORMAL>

@@ -13,5 +13,6 @@ struct VectorState {
 };
 
 VectorState& CurrentVectorState();
+void SetCounterMode(bool on);
 
 }  // namespace vnpu::ascendc

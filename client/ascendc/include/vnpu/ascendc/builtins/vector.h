@@ -10,8 +10,8 @@ namespace vnpu::ascendc::built_in {
 
 // Registers.
 
-VNPU_BUILT_IN void set_mask_count() { CurrentVectorState().counter_mode = true; }
-VNPU_BUILT_IN void set_mask_norm() { CurrentVectorState().counter_mode = false; }
+VNPU_BUILT_IN void set_mask_count() { SetCounterMode(true); }
+VNPU_BUILT_IN void set_mask_norm() { SetCounterMode(false); }
 VNPU_BUILT_IN void set_vector_mask(uint64_t high, uint64_t low) { SetMaskRegister(high, low); }
 
 // Takes a half, or the register's bits in an integer.
