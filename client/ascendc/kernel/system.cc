@@ -68,7 +68,8 @@ uint8_t* GetUserWorkspace(uint8_t* workspace) {
   const std::optional<int64_t> position = space.PositionOf(workspace);
   const Allocation* allocation = position ? space.Near(*position) : nullptr;
   // A kernel whose parameter is already the user's part may still ask for it.
-  if (allocation != nullptr && *position - allocation->start == kSystemBytes) return workspace;
+  if (allocation != nullptr && *position - allocation->start == kSystemWorkspaceBytes)
+    return workspace;
   const bool has_system_area = allocation != nullptr && !allocation->host_visible &&
                                allocation->end() - *position > kSystemWorkspaceBytes;
   return has_system_area ? workspace + kSystemWorkspaceBytes : workspace;
