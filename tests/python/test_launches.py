@@ -49,6 +49,12 @@ def test_bfloat16(kernels):
         assert z.tolist() == [0, *values]
 
 
+def test_a_tensor_on_the_device_is_passed_where_it_is(kernels):
+    x, z = torch.arange(64.0).npu(), torch.zeros(72, device="npu")
+    kernels.twice_float[1](x, z[8:], 64, True)
+    assert z.tolist() == [0] * 8 + list(range(0, 128, 2))
+
+
 def test_a_template_instance(kernels):
     x = torch.arange(100, dtype=torch.float16)
     kernels["twice<half>"][2](x, x, 100, True)

@@ -77,6 +77,17 @@ def test_a_finding_fails_the_test_that_caused_it(run, tmp_path, workers):
     assert '"race"' not in pages["crashes"].read_text()
 
 
+def test_tensors_outlive_the_device_of_each_page(run):
+    result, _ = run("""if True:
+        import pytest, sample, torch
+        x = torch.ones(64).npu()
+        @pytest.mark.parametrize("wanted", [2, 4])
+        def test_doubles(wanted):
+            sample.kernels().twice_float[1](x, x, 64, True)
+            assert x.tolist() == [wanted] * 64""", "--vnpu-html=pages")
+    assert result.returncode == 0 and "2 passed" in result.stdout, result.stdout
+
+
 def test_accepted_findings_leave_vnpu_exec_content(run):
     result, failures = run(TESTS, "-k", "clean or expected or allowed and not elsewhere")
     assert (result.returncode, failures) == (0, {}) and "4 passed" in result.stdout
