@@ -26,6 +26,7 @@ struct Stamp {
   bool in_program_order = false;  // A core client issued it.
   // It follows a Wait whose Set is not yet issued, or a second Set whose Wait is not.
   bool behind_open_wait = false;
+  bool may_signal = false;  // It is a write to GM that is small enough for a poll to wait for.
 
   Pipe pipe() const { return lane == kIssuerLane ? Pipe::S : lane; }
   bool operator==(const Stamp&) const = default;
@@ -43,18 +44,18 @@ enum class Mode : uint8_t {
 };
 
 constexpr bool Writes(Mode mode) { return mode >= Mode::kWrite; }
+constexpr bool IsSlotAccess(Mode mode) {
+  return mode == Mode::kSlotRead || mode == Mode::kSlotWrite;
+}
 
 // Whether two unordered accesses to one byte are a race.
 constexpr bool Clash(Mode a, Mode b) {
   if (a > b) return Clash(b, a);
-  const auto is_slot = [](Mode mode) {
-    return mode == Mode::kSlotRead || mode == Mode::kSlotWrite;
-  };
-  const auto is_plain = [&](Mode mode) {
-    return !is_slot(mode) && mode != Mode::kPoll && mode != Mode::kAtomic;
+  const auto is_plain = [](Mode mode) {
+    return !IsSlotAccess(mode) && mode != Mode::kPoll && mode != Mode::kAtomic;
   };
   if (!Writes(b)) return false;
-  if (is_slot(a) || is_slot(b)) return is_plain(a) || is_plain(b);
+  if (IsSlotAccess(a) || IsSlotAccess(b)) return is_plain(a) || is_plain(b);
   return a != Mode::kAtomic && !(a == Mode::kPoll && b == Mode::kScalarGmWrite);
 }
 

@@ -6,6 +6,7 @@
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
 #include <cstring>
+#include <vector>
 
 #include "server/check/access.h"
 
@@ -25,8 +26,10 @@ class Clock {
   explicit Clock(int core = kNoCore) : core_(core) {}
 
   bool Covers(const Stamp& stamp) const {
-    return stamp.tick <= (stamp.core == core_ ? Own(stamp.lane) : Other(stamp.core, stamp.lane));
+    return stamp.tick <= Known(stamp.core, stamp.lane) || CoversAlone(stamp);
   }
+  // Whether it covers a later instruction of that core, but not all earlier work of its pipe.
+  bool CoversAloneAfter(const Stamp& stamp) const;
   Tick Own(Lane lane) const { return TickOf(own_, lane); }
 
   // Learns that the core's own `lane` is complete up to `tick`.
@@ -34,6 +37,9 @@ class Clock {
     double& known = own_[static_cast<int>(lane)];
     known = std::max(known, static_cast<double>(static_cast<int64_t>(tick)));
   }
+
+  // Learns that one instruction is complete, though earlier work of its pipe may not be.
+  void LearnOnly(const Stamp& stamp);
 
   // Learns all that `other` knows.
   void Acquire(const Clock& other) {
@@ -54,11 +60,20 @@ class Clock {
     Ticks ticks;
   };
   using Entries = boost::container::small_vector<Entry, 3>;  // Sorted by core.
+  struct Single {
+    int core;
+    Lane lane;
+    Tick tick;
+
+    auto operator<=>(const Single&) const = default;
+  };
   struct Others : boost::intrusive_ref_counter<Others, boost::thread_unsafe_counter> {
     Others();
     const Ticks* Find(int core) const;
+    Ticks& FindOrAdd(int core);
 
     Entries entries;
+    std::vector<Single> singles;  // From LearnOnly, and so of any core. Sorted.
     uint64_t id;
     // The id of one that this is known to include, since the same two are merged at every flag.
     mutable uint64_t includes = 0;
@@ -85,7 +100,11 @@ class Clock {
   static boost::intrusive_ptr<Others> Union(const Shared& a, const Shared& b, int left_out);
   static Shared Merge(const Shared& a, const Shared& b);
 
+  Tick Known(int core, Lane lane) const { return core == core_ ? Own(lane) : Other(core, lane); }
   Tick Other(int core, Lane lane) const;
+  bool CoversAlone(const Stamp& stamp) const;
+  // Takes `others`, which must know all that the present ones do, without needless singles.
+  void Adopt(const boost::intrusive_ptr<Others>& others);
   void AcquireAcrossCores(const Clock& other);
 
   Ticks own_ = {};

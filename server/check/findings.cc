@@ -33,15 +33,6 @@ std::optional<Buffer> ParameterAt(const KernelContext& context, const MemoryRang
   return nearest;
 }
 
-std::optional<Buffer> BufferAt(const KernelContext& context, const MemoryRange& bytes) {
-  if (bytes.memory == Memory::GM) return ParameterAt(context, bytes);
-  const auto found = std::ranges::find_if(context.buffers, [&](const Buffer& buffer) {
-    return buffer.memory == bytes.memory && buffer.range.begin <= bytes.range.begin &&
-           bytes.range.begin < buffer.range.end;
-  });
-  return found != context.buffers.end() ? std::optional(*found) : std::nullopt;
-}
-
 void FillSource(const Site& site, v1::FindingSite& out) {
   out.set_file(site.file);
   out.set_line(site.line);
@@ -83,6 +74,15 @@ void FillBytes(const MemoryRange& bytes, v1::Finding& finding) {
 
 std::string MemoryRange::Describe() const {
   return fmt::format("{}[{}:{})", name, range.begin, range.end);
+}
+
+std::optional<Buffer> BufferAt(const KernelContext& context, const MemoryRange& bytes) {
+  if (bytes.memory == Memory::GM) return ParameterAt(context, bytes);
+  const auto found = std::ranges::find_if(context.buffers, [&](const Buffer& buffer) {
+    return buffer.memory == bytes.memory && buffer.range.begin <= bytes.range.begin &&
+           bytes.range.begin < buffer.range.end;
+  });
+  return found != context.buffers.end() ? std::optional(*found) : std::nullopt;
 }
 
 FindingLog::FindingLog(const SiteTable& sites, const Topology& topology, AllowList allow,
@@ -146,6 +146,12 @@ void FindingLog::Add(Diagnosis diagnosis) {
     diagnosis.severity = first->severity;
     *first = std::move(diagnosis);
   }
+}
+
+void FindingLog::TakeBack(Diagnosis& diagnosis) {
+  const bool was_error = diagnosis.count > 0 && diagnosis.severity != Severity::kWarning;
+  if (was_error && errors_ > 0) --errors_;
+  diagnosis.count = 0;
 }
 
 void FindingLog::Fill(uint32_t launch, v1::Report& report) const {

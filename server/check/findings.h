@@ -35,6 +35,9 @@ struct MemoryRange {
   std::string Describe() const;
 };
 
+// The parameter, queue or buffer that has the first of the bytes.
+std::optional<Buffer> BufferAt(const KernelContext& context, const MemoryRange& bytes);
+
 // A finding while its launch runs. The report has the same, with its stamps turned into names.
 struct Diagnosis {
   struct Flag {
@@ -79,6 +82,9 @@ class FindingLog {
                    uint64_t variant = 0);
   // Adds a finding that is already complete. One that stops the launch is never dropped.
   void Add(Diagnosis diagnosis);
+
+  // Undoes all occurrences so far, which have turned out to be harmless.
+  void TakeBack(Diagnosis& diagnosis);
 
   // For amending findings with what is known only at the end.
   std::deque<Diagnosis>& diagnoses() { return diagnoses_; }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 #include <tuple>
 
@@ -14,10 +15,22 @@ namespace {
 
 bool StoresValues(Mode mode) { return mode == Mode::kWrite || mode == Mode::kScalarGmWrite; }
 
+bool AreZeros(std::span<const std::byte> bytes) {
+  return std::ranges::all_of(bytes, [](std::byte byte) { return byte == std::byte{0}; });
+}
+
+// Whether one of two racing accesses may be a signal, and the other a poll or a copy that polls.
+bool MayBeWait(const Access& a, const Access& b) {
+  const auto may_poll = [](const Access& read) {
+    return read.mode == Mode::kPoll || (read.mode == Mode::kRead && read.lane == Pipe::MTE2);
+  };
+  return (a.may_signal && may_poll(b)) || (b.may_signal && may_poll(a));
+}
+
 // Whether `a`, which ran before `b`, was meant to. If neither program order nor the race's cause
 // tells, the answer does not depend on which ran first.
 bool ComesFirst(const Access& a, const Access& b, Race::Cause cause) {
-  if (cause == Race::Cause::kOvertaken) return true;
+  if (cause == Race::Cause::kOvertaken || cause == Race::Cause::kOvertakenInGm) return true;
   if (cause == Race::Cause::kReused) return !Writes(a.mode);
   if (a.core == b.core && a.in_program_order && b.in_program_order) return a.tick < b.tick;
   return std::tuple(!Writes(a.mode), a.core, a.lane, a.tick) <
@@ -58,24 +71,93 @@ void MemoryChecker::ShowToCache(const Region& region, Range range, Mode mode,
   cache_.CopyAccess({region.allocation, range, region.shadow}, mode, view);
 }
 
-std::optional<ScalarCache::Sighting> MemoryChecker::Sight(const Region& region, Range range) const {
-  return cache_.Sight({region.allocation, range, region.shadow});
-}
-
 void MemoryChecker::ScalarGmRead(Region& region, Range range, Mode mode, bool cached,
-                                 const Stamp& stamp, Clock& clock,
-                                 const std::optional<ScalarCache::Sighting>& sighting) {
+                                 const Stamp& stamp, Clock& clock, const Sighting& sighting) {
   allocation_names_.try_emplace(region.allocation, region.name);
-  const ScalarCache::Bytes bytes{region.allocation, range, region.shadow};
   const Clock before = clock;
   const Viewpoint view{stamp, before, true};
-  if (mode == Mode::kPoll && sighting && !view.Follows(sighting->write)) {
-    cache_.Witness(bytes, sighting->write, {stamp, mode});
-    clock.Acquire(sighting->clock);
+  if (mode == Mode::kPoll) {
+    NotePoll(region, {&range, 1}, stamp, sighting);
+    for (const Sighting::Signal& signal : sighting.signals) signal.OrderBefore(clock);
   }
-  const Viewpoint after{stamp, clock, true};
-  cache_.ScalarRead(bytes, mode, cached, view, after);
-  Record(region, range, mode, after);
+  cache_.ScalarRead({region.allocation, range, region.shadow}, mode, cached, view,
+                    {stamp, clock, true});
+  Record(region, range, mode, view);
+}
+
+void MemoryChecker::NotePoll(const Region& region, std::span<const Range> pieces, const Stamp& read,
+                             const Sighting& sighting) {
+  for (const Sighting::Signal& signal : sighting.signals) {
+    if (signal.write.mode != Mode::kScalarGmWrite) continue;
+    cache_.Witness({region.allocation, signal.range, region.shadow}, signal.write,
+                   {read, Mode::kPoll});
+  }
+  const uint32_t line = sites_.LineKey(read.site);
+  bool is_news = false;
+  if (sighting.retried_line) {
+    is_news |= signals_.MarkLoop(*sighting.retried_line);
+    is_news |= signals_.MarkLoop(line);
+  }
+  if (!signals_.IsLoop(line)) return;
+  for (const Range piece : pieces) is_news |= signals_.MarkAwaited(region.allocation, piece);
+  if (!is_news) return;
+  for (auto& [key, races] : races_) {
+    for (const KnownRace& known : races) {
+      const Race& race = known.race;
+      if (known.may_be_wait &&
+          IsWait(race.first, race.second, race.bytes.allocation, race.bytes.range)) {
+        findings_.TakeBack(*known.diagnosis);
+      }
+    }
+  }
+}
+
+bool MemoryChecker::IsWait(const Access& a, const Access& b, uint32_t allocation,
+                           Range range) const {
+  if (!MayBeWait(a, b)) return false;
+  const auto& [read, write] = Writes(a.mode) ? std::tie(b, a) : std::tie(a, b);
+  return (read.mode == Mode::kPoll && write.mode == Mode::kAtomic) ||
+         signals_.IsLoop(sites_.LineKey(read.site)) || signals_.IsAwaited(allocation, range);
+}
+
+// Whether each side of the race either writes zeros by a copy, or writes a slot.
+bool MemoryChecker::NoteZeroing(const PendingRace& pending, bool meets_arrival) {
+  const auto& [earlier, current, region, range, cause, overwritten] = pending;
+  if (region->memory != Memory::GM || earlier.core == current.core) return false;
+  for (const Access& access : {earlier, current}) {
+    if (access.mode != Mode::kWrite && access.mode != Mode::kSlotWrite) return false;
+  }
+  if (current.mode == Mode::kWrite && !AreZeros(region->bytes.subspan(range.begin, range.size()))) {
+    return false;
+  }
+  // Once a core has arrived, the earlier copy's bytes are no longer all there.
+  if (overwritten && !meets_arrival && !AreZeros(*overwritten) &&
+      !zeroing_.Has(region->allocation, earlier.core, range)) {
+    return false;
+  }
+  for (const Access& access : {earlier, current}) {
+    if (access.mode == Mode::kWrite) zeroing_.Add(region->allocation, access.core, range);
+  }
+  return true;
+}
+
+bool MemoryChecker::ExcuseZeroing(const Region& region, Range slots,
+                                  std::span<const Stamp> arrivals) {
+  if (!zeroing_.Take(region.allocation, slots, arrivals)) return false;
+  const auto takes_part = [&](const Access& access) {
+    return access.mode == Mode::kWrite ||
+           std::ranges::find(arrivals, static_cast<const Stamp&>(access)) != arrivals.end();
+  };
+  for (auto& [key, races] : races_) {
+    for (const KnownRace& known : races) {
+      if (known.may_be_zeroing && known.race.bytes.allocation == region.allocation &&
+          known.hull.Overlaps(slots) && takes_part(known.race.first) &&
+          takes_part(known.race.second)) {
+        findings_.TakeBack(*known.diagnosis);
+      }
+    }
+  }
+  return true;
 }
 
 void MemoryChecker::ScalarGmWrite(Region& region, Range range, bool cached, const Viewpoint& view) {
@@ -103,6 +185,7 @@ void MemoryChecker::KeepConflicts(const Region& region, Mode mode, const Viewpoi
   for (const Conflict& conflict : conflicts_) {
     const Access& earlier = conflict.earlier;
     const Range range = conflict.range;
+    if (IsWait(earlier, current, region.allocation, range)) continue;
     PendingRace& race = pending_.emplace_back(
         PendingRace{earlier, current, &region, range, CauseOf(conflict, mode, view)});
     if (StoresValues(earlier.mode) && StoresValues(current.mode)) {
@@ -125,25 +208,29 @@ void MemoryChecker::Report(const RecentSync& recent) {
     return std::ranges::binary_search(
         pending_, std::tuple(store.core, store.lane, store.tick, store.site), {}, partner);
   });
+  const bool meets_arrival = std::ranges::any_of(
+      pending_, [](const PendingRace& race) { return race.earlier.mode == Mode::kSlotWrite; });
   for (auto first = pending_.begin(); first != pending_.end();) {
     bool same_bytes = true;
+    bool zeroing = true;
     auto next = first;
     for (; next != pending_.end() && partner(*next) == partner(*first); ++next) {
       const auto now = next->region->bytes.subspan(next->range.begin, next->range.size());
       same_bytes &= next->overwritten && std::ranges::equal(*next->overwritten, now);
+      zeroing = zeroing && NoteZeroing(*next, meets_arrival);
       if (next->region == first->region && next->range.begin == first->range.end &&
           next->current.mode == first->current.mode) {
         first->range.end = next->range.end;
       }
     }
-    ReportRace(*first, same_bytes, recent);
+    ReportRace(*first, same_bytes, zeroing, recent);
     first = next;
   }
   pending_.clear();
   ReportStale();
 }
 
-void MemoryChecker::ReportRace(const PendingRace& pending, bool same_bytes,
+void MemoryChecker::ReportRace(const PendingRace& pending, bool same_bytes, bool zeroing,
                                const RecentSync& recent) {
   const bool in_order = ComesFirst(pending.earlier, pending.current, pending.cause);
   const Access& first = in_order ? pending.earlier : pending.current;
@@ -159,17 +246,30 @@ void MemoryChecker::ReportRace(const PendingRace& pending, bool same_bytes,
     races_[key].push_back({{first, second, pending.region->Locate(pending.range), pending.cause,
                             one_issuer ? advisor_.NearMiss(first, second, recent) : "", same_bytes},
                            diagnosis});
-  } else if (const auto known = races_.find(key); known != races_.end()) {
-    for (KnownRace& entry : known->second) {
-      entry.race.same_bytes &= same_bytes;
-      entry.race.both_ways |= one_issuer && sites_.LineKey(entry.race.first.site) != first_line;
-    }
+  }
+  const auto known = races_.find(key);
+  if (known == races_.end()) return;
+  for (KnownRace& entry : known->second) {
+    entry.race.same_bytes &= same_bytes;
+    entry.race.both_ways |= one_issuer && sites_.LineKey(entry.race.first.site) != first_line;
+    entry.race.other_cores |=
+        !one_core && std::minmax(first.core, second.core) !=
+                         std::minmax(entry.race.first.core, entry.race.second.core);
+    entry.may_be_wait &= MayBeWait(first, second);
+    entry.may_be_zeroing &= zeroing;
+    entry.hull = {std::min(entry.hull.begin, pending.range.begin),
+                  std::max(entry.hull.end, pending.range.end)};
   }
 }
 
 void MemoryChecker::ReportStale() {
   std::set<std::tuple<int, Tick, int, Tick>> pairs;
   for (const StalePair& pair : stale_) {
+    // A copy that was in no waiting loop after all has its race instead.
+    if (pair.second.mode == Mode::kPoll && pair.second.lane != Pipe::S &&
+        !signals_.IsLoop(sites_.LineKey(pair.second.site))) {
+      continue;
+    }
     const auto a = std::pair(pair.first.core, pair.first.tick);
     const auto b = std::pair(pair.second.core, pair.second.tick);
     if (!pairs.insert(std::tuple_cat(std::min(a, b), std::max(a, b))).second) continue;
@@ -191,6 +291,8 @@ void MemoryChecker::Forget(uint32_t allocation) {
   cache_.Forget(allocation);
   ReportStale();
   allocation_names_.erase(allocation);
+  signals_.Forget(allocation, {0, std::numeric_limits<int64_t>::max()});
+  zeroing_.Forget(allocation);
 }
 
 void MemoryChecker::Finish(const UsedIds& used, bool completed) {
@@ -198,8 +300,10 @@ void MemoryChecker::Finish(const UsedIds& used, bool completed) {
   ReportStale();
   std::set<uint32_t> racing_reads;
   for (const auto& [key, races] : races_) {
-    for (const auto& [race, diagnosis] : races) {
-      advisor_.Describe(race, used, *diagnosis);
+    for (const KnownRace& known : races) {
+      if (known.diagnosis->count == 0) continue;
+      const Race& race = known.race;
+      advisor_.Describe(race, used, *known.diagnosis);
       for (const Access& access : {race.first, race.second}) {
         if (!Writes(access.mode) || access.mode == Mode::kAtomic) {
           racing_reads.insert(sites_.LineKey(access.site));

@@ -10,10 +10,12 @@
 #include <vector>
 
 #include "server/check/findings.h"
+#include "server/check/gm_signals.h"
 #include "server/check/race_advice.h"
 #include "server/check/range_set.h"
 #include "server/check/scalar_cache.h"
 #include "server/check/shadow.h"
+#include "server/check/workspace_zeroing.h"
 
 namespace vnpu::check {
 
@@ -47,12 +49,21 @@ class MemoryChecker {
     return Record(region, range, mode, view);
   }
 
-  std::optional<ScalarCache::Sighting> Sight(const Region& region, Range range) const;
   // A scalar read of GM, whose clock gains the sighting's if it is a poll.
   void ScalarGmRead(Region& region, Range range, Mode mode, bool cached, const Stamp& stamp,
-                    Clock& clock, const std::optional<ScalarCache::Sighting>& sighting);
+                    Clock& clock, const Sighting& sighting);
   void ScalarGmWrite(Region& region, Range range, bool cached, const Viewpoint& view);
+  // Comes before the Touch of a read that may be a poll. If it turns out to be in a waiting loop,
+  // this takes back the races of that loop with the signals that it waits for.
+  void NotePoll(const Region& region, std::span<const Range> pieces, const Stamp& read,
+                const Sighting& sighting);
+  // The first round of a soft SyncAll is complete. If every core had zeroed all of its `slots`,
+  // takes back the races of doing so and returns true.
+  bool ExcuseZeroing(const Region& region, Range slots, std::span<const Stamp> arrivals);
+
   ScalarCache& cache() { return cache_; }
+  GmSignals& signals() { return signals_; }
+  const GmSignals& signals() const { return signals_; }
 
   void Conclude(const RecentSync& recent) {
     if (!pending_.empty() || !stale_.empty()) Report(recent);
@@ -80,6 +91,10 @@ class MemoryChecker {
   struct KnownRace {
     Race race;
     Diagnosis* diagnosis;
+    // What could make it harmless, if that holds for each occurrence.
+    bool may_be_wait = true;
+    bool may_be_zeroing = true;
+    Range hull = race.bytes.range;
   };
 
   int64_t Record(Region& region, Range range, Mode mode, const Viewpoint& view) {
@@ -93,8 +108,11 @@ class MemoryChecker {
   void ShowToCache(const Region& region, Range range, Mode mode, const Viewpoint& view);
   void CheckInitialised(const Region& region, Range range, Mode mode, const Stamp& stamp);
   void KeepConflicts(const Region& region, Mode mode, const Viewpoint& view);
+  bool IsWait(const Access& a, const Access& b, uint32_t allocation, Range range) const;
+  bool NoteZeroing(const PendingRace& pending, bool meets_arrival);
   void Report(const RecentSync& recent);
-  void ReportRace(const PendingRace& pending, bool same_bytes, const RecentSync& recent);
+  void ReportRace(const PendingRace& pending, bool same_bytes, bool zeroing,
+                  const RecentSync& recent);
   void ReportStale();
 
   const RaceAdvisor& advisor_;
@@ -107,6 +125,8 @@ class MemoryChecker {
   std::vector<PendingRace> pending_;
   std::vector<StalePair> stale_;
   ScalarCache cache_{stale_};
+  GmSignals signals_;
+  WorkspaceZeroing zeroing_;
   std::map<uint32_t, std::string> allocation_names_;  // Of those that the cache has seen.
   std::map<RaceKey, std::vector<KnownRace>> races_;
 };

@@ -18,6 +18,23 @@ constexpr int kFirstIdOfSyncAll = 11;
 // A whole pair this few instructions ahead of an access was probably meant to follow it.
 constexpr Tick kJustBefore = 3;
 
+// The pipes between which a queue hands its buffers on and back.
+struct QueueRoute {
+  Memory memory;
+  Pipe filler;
+  Pipe user;
+  std::string_view kind;
+};
+constexpr QueueRoute kQueueRoutes[] = {
+    {Memory::UB, Pipe::MTE2, Pipe::V, "a VECIN queue"},
+    {Memory::UB, Pipe::V, Pipe::MTE3, "a VECOUT queue"},
+    {Memory::UB, Pipe::MTE2, Pipe::MTE3, "a TQueBind from VECIN to VECOUT"},
+    {Memory::L1, Pipe::MTE2, Pipe::MTE1, "an A1 or B1 queue"},
+    {Memory::L0A, Pipe::MTE1, Pipe::M, "an A2 queue"},
+    {Memory::L0B, Pipe::MTE1, Pipe::M, "a B2 queue"},
+    {Memory::L0C, Pipe::M, Pipe::FIX, "a CO1 queue"},
+};
+
 std::string_view HazardOf(const Race& race) {
   if (!Writes(race.second.mode)) return "read-after-write";
   return Writes(race.first.mode) ? "write-after-write" : "write-after-read";
@@ -48,6 +65,10 @@ Race::Cause CauseOf(const Conflict& conflict, Mode mode, const Viewpoint& view) 
   const auto follows = [&](Lane lane, Tick tick) {
     return view.clock.Covers({.tick = tick, .core = earlier.core, .lane = lane});
   };
+  if (earlier.in_program_order &&
+      (follows(Pipe::S, earlier.tick + 1) || view.clock.CoversAloneAfter(earlier))) {
+    return Race::Cause::kOvertakenInGm;
+  }
   for (int lane = 0; lane < kLanes && earlier.in_program_order; ++lane) {
     if (follows(static_cast<Lane>(lane), earlier.tick + 1)) return Race::Cause::kOvertaken;
   }
@@ -125,6 +146,24 @@ std::string RaceAdvisor::NearMiss(const Stamp& first, const Stamp& second,
          "next AllocTensor";
 }
 
+// The start of a fix for bytes of a queue, or nothing if no queue could order the two accesses.
+std::string RaceAdvisor::FixByQueue(const Race& race) const {
+  const KernelContext* context = sites_.ContextOf(race.second.site);
+  const std::optional<Buffer> buffer = context ? BufferAt(*context, race.bytes) : std::nullopt;
+  if (!buffer || buffer->kind != "queue") return "";
+  const bool hands_on = Writes(race.first.mode);
+  const Pipe filler = (hands_on ? race.first : race.second).pipe();
+  const Pipe user = (hands_on ? race.second : race.first).pipe();
+  const auto* route = std::ranges::find_if(kQueueRoutes, [&](const QueueRoute& each) {
+    return each.memory == race.bytes.memory && each.filler == filler && each.user == user;
+  });
+  if (route == std::end(kQueueRoutes)) return "";
+  return fmt::format(
+      "in {}, call {} after {} and {} before {}; otherwise ", route->kind,
+      hands_on ? "EnQue" : "FreeTensor only", sites_.Position(race.first.site, race.second.site),
+      hands_on ? "DeQue" : "AllocTensor", sites_.Position(race.second.site, race.second.site));
+}
+
 std::string RaceAdvisor::FixOnOneCore(const Race& race, const UsedIds& used) const {
   const Pipe from = race.first.pipe();
   const Pipe to = race.second.pipe();
@@ -171,8 +210,18 @@ std::string RaceAdvisor::FixAcrossCores(const Race& race, const UsedIds& used) c
     return "give each block bytes of its own, or split the work into two launches: these blocks "
            "cannot synchronise";
   }
+  if (IsSlotAccess(race.first.mode) || IsSlotAccess(race.second.mode)) {
+    return "leave the workspace to the calls that synchronise, and zero it before the launch; or "
+           "for "
+           "a soft SyncAll, have every core zero all of it first";
+  }
   const std::string first = sites_.Position(race.first.site, race.second.site);
   const std::string second = sites_.Position(race.second.site, race.second.site);
+  // S cannot send a cross-core flag.
+  if (race.cause == Race::Cause::kOvertakenInGm ||
+      (race.cause == Race::Cause::kOvertaken && race.first.pipe() == Pipe::S)) {
+    return fmt::format("put PipeBarrier ALL after {} on {}", first, topology_.NameOf(from));
+  }
   if (race.cause == Race::Cause::kOvertaken) {
     return fmt::format("put PipeBarrier ALL after {} on {}, or send the signal from {}", first,
                        topology_.NameOf(from), Name(race.first.pipe()));
@@ -188,6 +237,14 @@ std::string RaceAdvisor::FixAcrossCores(const Race& race, const UsedIds& used) c
   };
   const int cubes = static_cast<int>(topology_.KindOf(from) == CoreKind::kAic) +
                     static_cast<int>(topology_.KindOf(to) == CoreKind::kAic);
+  const bool one_line = sites_.LineKey(race.first.site) == sites_.LineKey(race.second.site);
+  if (one_line && Writes(race.first.mode) && Writes(race.second.mode) && race.other_cores) {
+    return "give each core bytes of its own, or make a sum atomic";
+  }
+  if (cubes == 0 && race.other_cores) {
+    return fmt::format("have every vector core pass a SyncAll after {} and before {}", first,
+                       second);
+  }
   if (cubes == 0) return pair("IBSet", "IBWait", ", both on one unused slot");
 
   const int id = std::countr_one(used.cross_core);
@@ -214,7 +271,7 @@ std::string RaceAdvisor::Remarks(const Race& race) const {
   if (race.same_bytes) {
     remarks += "\nboth sides wrote the same bytes, value for value, so this data hides it";
   }
-  if (race.cause == Race::Cause::kOvertaken) {
+  if (race.cause == Race::Cause::kOvertaken || race.cause == Race::Cause::kOvertakenInGm) {
     remarks += fmt::format(
         "\nnear miss: {} waits for a later signal of {}, but that signal does not wait for {}",
         second_core, first_core, Name(race.first.pipe()));
@@ -263,7 +320,8 @@ void RaceAdvisor::Describe(const Race& race, const UsedIds& used, Diagnosis& dia
                                           in_a_loop ? ", on an earlier pass" : ""),
                       .access = race.first.mode},
                      {.stamp = race.second, .access = race.second.mode}};
-  diagnosis.fix = one_core ? FixOnOneCore(race, used) : FixAcrossCores(race, used);
+  diagnosis.fix =
+      one_core ? FixByQueue(race) + FixOnOneCore(race, used) : FixAcrossCores(race, used);
 }
 
 }  // namespace vnpu::check

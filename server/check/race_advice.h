@@ -44,9 +44,10 @@ struct Race {
   // What the order between two cores says about why they race.
   enum class Cause : uint8_t {
     kUnknown,
-    kOvertaken,  // `second` follows a signal that left the other core after `first`, by another
-                 // pipe.
-    kReused,     // `second` writes again what `first` has yet to read.
+    kOvertaken,      // `second` follows a signal that left the other core after `first`, by another
+                     // pipe.
+    kOvertakenInGm,  // The same, where the signal is a write to GM.
+    kReused,         // `second` writes again what `first` has yet to read.
   };
 
   // `first` is the one meant to come first. Where nothing tells, it is a writer.
@@ -55,8 +56,9 @@ struct Race {
   MemoryRange bytes;
   Cause cause = Cause::kUnknown;
   std::string near_miss;
-  bool same_bytes = false;  // Each time, both wrote and the values were equal.
-  bool both_ways = false;   // The two lines also race with their parts swapped.
+  bool same_bytes = false;   // Each time, both wrote and the values were equal.
+  bool both_ways = false;    // The two lines also race with their parts swapped.
+  bool other_cores = false;  // They also race between another pair of cores.
 };
 
 // Of a race between cores, which the access with `view` has found.
@@ -74,6 +76,7 @@ class RaceAdvisor {
 
  private:
   std::string Remarks(const Race& race) const;
+  std::string FixByQueue(const Race& race) const;
   std::string FixOnOneCore(const Race& race, const UsedIds& used) const;
   std::string FixAcrossCores(const Race& race, const UsedIds& used) const;
 

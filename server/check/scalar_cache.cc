@@ -8,16 +8,6 @@ namespace {
 
 using enum StalePair::Cause;
 
-int64_t LineOf(int64_t offset) { return offset / kCacheLineBytes * kCacheLineBytes; }
-
-Range BytesOfLine(int64_t line) { return {line, line + kCacheLineBytes}; }
-
-// `range` must overlap the line.
-uint64_t MaskOf(Range range, int64_t line) {
-  const Range part = range & BytesOfLine(line);
-  return ~uint64_t{0} >> (kCacheLineBytes - part.size()) << (part.begin - line);
-}
-
 }  // namespace
 
 bool ScalarCache::IsAnother(const Access& access, bool is_scalar, int core) {
@@ -35,21 +25,6 @@ void ScalarCache::Found(StalePair::Cause cause, const Access& first, const Acces
   const Range range{key.second + std::countr_zero(bytes),
                     key.second + kCacheLineBytes - std::countl_zero(bytes)};
   found_.push_back({cause, first, second, key.first, range});
-}
-
-std::optional<ScalarCache::Sighting> ScalarCache::Sight(const Bytes& bytes) const {
-  const auto line = lines_.find({bytes.allocation, LineOf(bytes.range.begin)});
-  if (line == lines_.end()) return std::nullopt;
-  std::optional<Sighting> sighting;
-  bytes.shadow.ForEach(bytes.range, [&](Range /*part*/, const Shadow::History& history) {
-    const auto store = std::ranges::find(line->second.stores, history.write, &Store::access);
-    if (store == line->second.stores.end()) return;
-    Clock released = *store->issuer;
-    released.Advance(Pipe::S, store->access.tick);
-    if (sighting) released.Acquire(sighting->clock);
-    sighting = {store->access, std::move(released)};
-  });
-  return sighting;
 }
 
 void ScalarCache::Witness(const Bytes& bytes, const Access& write, const Access& poll) {
@@ -153,8 +128,7 @@ void ScalarCache::ScalarWrite(const Bytes& bytes, bool cached, const Viewpoint& 
       if (cached || !store.cached) store.bytes &= ~write.bytes;
     }
     std::erase_if(line.stores, [](const Store& store) { return store.bytes == 0; });
-    line.stores.push_back(
-        {write, cached, cached ? 0 : view.stamp.tick, Share(view.clock, view.stamp.core)});
+    line.stores.push_back({write, cached, cached ? 0 : view.stamp.tick});
   }
 }
 
@@ -170,12 +144,6 @@ void ScalarCache::CopyAccess(const Bytes& bytes, Mode mode, const Viewpoint& vie
       CheckRead(line->first, line->second, access, false, view);
     }
   }
-}
-
-std::shared_ptr<const Clock> ScalarCache::Share(const Clock& clock, int core) {
-  std::shared_ptr<const Clock>& last = last_issuer_[core];
-  if (!last || *last != clock) last = std::make_shared<const Clock>(clock);
-  return last;
 }
 
 void ScalarCache::WriteBack(Key key, const Stamp& flush) {
@@ -218,7 +186,6 @@ void ScalarCache::Retire(int core) {
     if (line->second.holders.empty() && line->second.stores.empty()) lines_.erase(line);
   }
   held_.erase(core);
-  last_issuer_.erase(core);
 }
 
 void ScalarCache::Forget(uint32_t allocation) {

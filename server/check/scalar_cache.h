@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <utility>
@@ -10,11 +9,10 @@
 
 #include "server/check/access.h"
 #include "server/check/clock.h"
+#include "server/check/gm_line.h"
 #include "server/check/shadow.h"
 
 namespace vnpu::check {
-
-inline constexpr int64_t kCacheLineBytes = 64;
 
 // Two accesses for which the hardware's scalar cache could give another value than our coherent GM.
 struct StalePair {
@@ -46,18 +44,12 @@ class ScalarCache {
     Range range;
     const Shadow& shadow;
   };
-  // The scalar write whose value a read sees, and the clock that the read acquires if it is a poll.
-  struct Sighting {
-    Access write;
-    Clock clock;
-  };
 
   explicit ScalarCache(std::vector<StalePair>& found) : found_(found) {}
 
   bool empty() const { return lines_.empty(); }
   int64_t size() const { return std::ssize(lines_); }
 
-  std::optional<Sighting> Sight(const Bytes& bytes) const;
   // Notes that `poll` found a write that was not otherwise ordered before it. On the hardware that
   // proves that the write's line had been flushed.
   void Witness(const Bytes& bytes, const Access& write, const Access& poll);
@@ -81,8 +73,8 @@ class ScalarCache {
   void Finish();
 
  private:
-  using Key = std::pair<uint32_t, int64_t>;  // An allocation and a line's offset in it.
-  using Mask = uint64_t;                     // A bit for each byte of a line.
+  using Key = LinePlace;
+  using Mask = LineMask;
 
   struct Write {
     Mask bytes;
@@ -91,7 +83,6 @@ class ScalarCache {
   struct Store : Write {
     bool cached;
     Tick visible_at;  // The tick of S from which others can see it; 0 while it is unflushed.
-    std::shared_ptr<const Clock> issuer;
   };
   struct Holder {
     std::vector<Write> missed;  // Others' writes that are not ordered before the load.
@@ -112,13 +103,11 @@ class ScalarCache {
   void Found(StalePair::Cause cause, const Access& first, const Access& second, Key key,
              Mask bytes);
   void WriteBack(Key key, const Stamp& flush);
-  std::shared_ptr<const Clock> Share(const Clock& clock, int core);
 
   std::vector<StalePair>& found_;
   std::map<Key, Line> lines_;
   std::map<std::pair<int, uint32_t>, LineFlush> last_flushes_;  // By core and allocation.
   std::map<int, std::set<Key>> held_;                           // By core.
-  std::map<int, std::shared_ptr<const Clock>> last_issuer_;     // By core.
 };
 
 }  // namespace vnpu::check

@@ -77,7 +77,7 @@ class Launch {
   // No client is attached and nothing is queued.
   bool idle() const;
   void Observe(Observer* observer) { machine_.observer = observer; }
-  void SetGate(ScalarGate* gate) { machine_.gate = gate; }
+  void SetGate(PollGate* gate) { machine_.gate = gate; }
   // For a replay that has no more input: lets a seeded schedule go on although a client is not
   // held.
   void StopAwaitingClients() { awaits_clients_ = false; }

@@ -7,7 +7,7 @@
 
 #include "server/record/batches.h"
 #include "server/record/entries.h"
-#include "server/record/scalar_order.h"
+#include "server/record/poll_order.h"
 
 namespace vnpu::record {
 
@@ -61,7 +61,7 @@ class LaunchPlayer {
   const LaunchEntries& entries_;
   device::Device& device_;
   const Plan plan_;
-  ScalarOrderKeeper order_{entries_};
+  PollOrderKeeper order_{entries_, plan_.pace == Pace::kFree};
 
   std::map<uint64_t, Client> clients_;
   int next_ = 0;

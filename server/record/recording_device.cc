@@ -5,7 +5,7 @@
 #include "common/isa/codec.h"
 #include "server/device/launch.h"
 #include "server/record/entries.h"
-#include "server/record/scalar_order.h"
+#include "server/record/poll_order.h"
 #include "server/record/tape.h"
 
 namespace vnpu::record {
@@ -73,7 +73,7 @@ void RecordingDevice::AddOutcomes(size_t first_reply) {
     entry.set_withdrawn(reply.ticket);
     Add(std::move(entry));
   }
-  for (v1::Recording::Precedence& precedence : scalar_order_->Take()) {
+  for (v1::Recording::Precedence& precedence : poll_order_->Take()) {
     Entry entry;
     *entry.mutable_precedence() = std::move(precedence);
     Add(std::move(entry));
@@ -83,7 +83,7 @@ void RecordingDevice::AddOutcomes(size_t first_reply) {
   entry.mutable_launch_over();
   Add(std::move(entry));
   running_ = false;
-  scalar_order_.reset();
+  poll_order_.reset();
   if (check_) BeginCheck();
 }
 
@@ -155,8 +155,8 @@ v1::StartLaunchResponse RecordingDevice::StartLaunch(const v1::LaunchSpec& spec)
   running_ = has_work_ = true;
   start_entry_ = tape_->recording().entries_size();
   clients_.clear();
-  scalar_order_ = std::make_unique<ScalarOrderNotes>();
-  Device::launch()->SetGate(scalar_order_.get());
+  poll_order_ = std::make_unique<PollOrderNotes>();
+  Device::launch()->SetGate(poll_order_.get());
   Entry entry;
   *entry.mutable_start_launch() = spec;
   Add(std::move(entry));

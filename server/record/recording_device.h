@@ -15,7 +15,7 @@ class Recording_Entry;  // NOLINT(readability-identifier-naming): protoc named i
 
 namespace vnpu::record {
 
-class ScalarOrderNotes;
+class PollOrderNotes;
 class Tape;
 
 // One step of a replay may copy all of GM, so it waits for a slice that is meant for long work.
@@ -97,7 +97,7 @@ class RecordingDevice : private device::Device {
   bool running_ = false;
   bool has_work_ = false;
   std::map<device::ClientId, device::Ticket> clients_;
-  std::unique_ptr<ScalarOrderNotes> scalar_order_;
+  std::unique_ptr<PollOrderNotes> poll_order_;
   std::unique_ptr<LaunchCheck> check_;
   std::unique_ptr<v1::Report> checked_report_;
 

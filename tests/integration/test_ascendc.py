@@ -35,7 +35,7 @@ def cases_in(source, *options):
 
 
 CASES = [case for name in ("queues", "sync", "scalars", "built_ins", "buffers", "tensors",
-                           "cube", "streams", "misleading")
+                           "cube", "streams", "misleading", "signals", "hints")
          for case in cases_in(SOURCES / f"{name}.asc")]
 CASES += cases_in(SOURCES / "library_values.asc") + cases_in(SOURCES / "library_mistakes.asc")
 # Raw accesses are found in another way by each compiler, and after its optimiser.
@@ -205,6 +205,17 @@ def test_code_that_the_preprocessor_dropped_is_unchecked(build, run, tmp_path, c
     result = run(build(tmp_path / "kernel.asc", f"-DCORES={cores}", f"-DTILING_KEY_VAR={key}"))
     assert [f["kind"] for f in result.report] == (["unchecked"] if text else [])
     assert text is None or text in result.stderr
+
+
+@each([case for case in CASES if case.source.name == "signals.asc"])
+@pytest.mark.parametrize("schedule", ["lazy", "random"])
+def test_signals_give_the_same_order_in_other_schedules_and_in_replays(vnpu, build, run, tmp_path,
+                                                                       case, schedule):
+    recording = tmp_path / "run.vnpu"
+    result = run(build(case.source), case.name, VNPU_SCHEDULE=schedule, VNPU_RECORD=str(recording))
+    assert outcome(result) == (0, "right\n", "")
+    for options in [], ["--schedule", "random", "--seed", 1], ["--schedule", "eager"]:
+        assert vnpu("replay", recording, "--json", *options).findings == []
 
 
 HOSTS = {

@@ -18,6 +18,16 @@ std::string SetBy(const Machine& machine, const Stamp& set, const Work& wait) {
 // Whether a queued Wait is there to take the flag.
 bool HasWaiter(const Flag& flag, const Core& core) { return core.has_issuer && flag.lead <= 0; }
 
+bool IsPolledBefore(const Storage& region, Range range, const Stamp& access) {
+  bool polled = false;
+  region.shadow.ForEach(range, [&](Range /*part*/, const check::Shadow::History& history) {
+    polled |= std::ranges::any_of(history.reads, [&](const check::Access& read) {
+      return read.mode == check::Mode::kPoll && read.core == access.core && read.tick < access.tick;
+    });
+  });
+  return polled;
+}
+
 }  // namespace
 
 std::string FlagNearMiss(const Machine& machine, const Core& core, const Work& wait) {
@@ -94,6 +104,17 @@ std::string RaceNearMiss(const Machine& machine, const Stamp& first, const Stamp
     if (set.core != first.core || !comparable || set.tick <= first.tick) continue;
     return fmt::format("no IBWait takes the IBSet{} (blockIdx {}, eventID {})",
                        machine.sites.At(set.site, second.site), slot.block_idx, slot.event_id);
+  }
+  for (const auto& [write, allocation, range] :
+       machine.checker.signals().IdleWritesOf(first.core)) {
+    const Storage* region = machine.gm.Find(allocation);
+    if (region == nullptr || write.tick <= first.tick || !IsPolledBefore(*region, range, second)) {
+      continue;
+    }
+    return fmt::format(
+        "{} polls {}, but the write{} leaves it as it was, so the poll does not wait for that",
+        machine.topology.NameOf(second.core), region->Describe(range),
+        machine.sites.At(write.site, second.site));
   }
   return "";
 }

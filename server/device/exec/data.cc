@@ -8,6 +8,7 @@
 #include "common/isa/describe.h"
 #include "common/isa/views.h"
 #include "server/device/exec/legality.h"
+#include "server/device/exec/polls.h"
 #include "server/device/exec/scratch.h"
 
 namespace vnpu::device {
@@ -109,21 +110,22 @@ void CheckGmRead(Machine& machine, Core& core, const UnsettledRead& read, Mode m
   machine.checker.ScalarGmRead(*read.region, read.range, mode, cached, read.stamp,
                                core[Pipe::S].clock, read.sighting);
   machine.checker.Conclude(core.recent);
-  if (mode != Mode::kPoll || !read.sighting) return;
+  if (mode != Mode::kPoll || read.sighting.signals.empty()) return;
   core.IssuerWaited();
-  if (machine.observer != nullptr) machine.observer->Signalled(read.sighting->write, read.stamp);
+  if (machine.observer == nullptr) return;
+  for (const check::Sighting::Signal& signal : read.sighting.signals) {
+    machine.observer->Signalled(signal.write, read.stamp);
+  }
 }
 
 // Returns whether the read is known to be a poll.
-bool ReadGm(Machine& machine, Core& core, const Work& work) {
+bool ReadGm(Machine& machine, Core& core, const Work& work, uint64_t& value) {
   const bool cached = ScalarView(work.instruction).cached();
-  UnsettledRead read{work.stamp, work.regions[0], work.RangeOf(0)};
-  read.sighting = machine.checker.Sight(*read.region, read.range);
-  if (read.sighting) {
-    const int last_block =
-        machine.topology.BlockOf(std::max(core.number, read.sighting->write.core));
-    if (last_block >= machine.config.resident_blocks) read.sighting.reset();
-  }
+  UnsettledRead read{work.stamp, work.regions[0], work.RangeOf(0),
+                     SightByScalar(machine, core, work)};
+  Exchange(*read.region, read.sighting.older);
+  std::memcpy(&value, &read.region->bytes[read.range.begin], read.range.size());
+  Exchange(*read.region, read.sighting.older);
   const std::optional<Operand>& flushed = core.scalar.just_flushed;
   const bool is_poll = !cached || (flushed && Flushes(*flushed, *read.region, read.range));
   Settle(machine, core);
@@ -135,6 +137,26 @@ bool ReadGm(Machine& machine, Core& core, const Work& work) {
   }
   core.scalar.unsettled = std::move(read);
   return false;
+}
+
+void WriteScalar(Machine& machine, Core& core, const Work& work, const check::Viewpoint& view) {
+  const ScalarView scalar(work.instruction);
+  Storage& region = *work.regions[0];
+  const Range range = work.RangeOf(0);
+  if (region.memory == Memory::GM) {
+    machine.checker.ScalarGmWrite(region, range, scalar.cached(), view);
+    machine.WroteGm(region, range);
+    core.scalar.last_gm_write = work.stamp.tick;
+  } else {
+    machine.checker.Touch(region, range, Mode::kWrite, view);
+  }
+  std::optional<check::Patch> replaced;
+  if (work.stamp.may_signal) replaced = PatchOf(region, range);
+  const uint64_t bits = scalar.written_bits();
+  std::memcpy(&region.bytes[range.begin], &bits, range.size());
+  if (!replaced) return;
+  machine.checker.signals().Write(region.allocation, region.bytes, *replaced, Mode::kScalarGmWrite,
+                                  view);
 }
 
 // The bytes from the element on that none of the core's unfinished work can still change.
@@ -225,24 +247,18 @@ void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock
   const check::Viewpoint view{work.stamp, clock, true};
   Storage& region = *work.regions[0];
   const Range range = work.RangeOf(0);
-  const bool writes = work.extents[0].written;
-  bool is_poll = false;
-  if (region.memory == Memory::GM && !writes) {
-    is_poll = ReadGm(machine, core, work);
-  } else if (region.memory == Memory::GM) {
-    machine.checker.ScalarGmWrite(region, range, scalar.cached(), view);
-    machine.WroteGm(region, range);
-  } else {
-    if (MayTouchScratch(core, work)) FollowScratch(machine, core, work);
-    machine.checker.Touch(region, range, writes ? Mode::kWrite : Mode::kRead, view);
-  }
-
+  const bool in_gm = region.memory == Memory::GM;
+  if (!in_gm && MayTouchScratch(core, work)) FollowScratch(machine, core, work);
   Reply reply;
-  if (writes) {
-    const uint64_t bits = scalar.written_bits();
-    std::memcpy(&region.bytes[range.begin], &bits, range.size());
+  if (work.extents[0].written) {
+    WriteScalar(machine, core, work, view);
   } else {
-    std::memcpy(&reply.value, &region.bytes[range.begin], range.size());
+    const bool is_poll = in_gm && ReadGm(machine, core, work, reply.value);
+    if (!in_gm) {
+      machine.checker.Touch(region, range, Mode::kRead, view);
+      std::memcpy(&reply.value, &region.bytes[range.begin], range.size());
+      if (core.scalar.copied) LookAtCopiedSignals(machine, core, work);
+    }
     if (work.call.ticket != 0 && scalar.read_ahead() > 0 && !is_poll)
       reply.window = WindowOf(core, work);
   }

@@ -11,6 +11,7 @@
 #include "server/device/exec/flags.h"
 #include "server/device/exec/l0c_order.h"
 #include "server/device/exec/legality.h"
+#include "server/device/exec/polls.h"
 #include "server/device/exec/slots.h"
 #include "server/device/exec/warnings.h"
 
@@ -28,6 +29,12 @@ bool IsSignal(const Instruction& in) {
 
 bool ReadsGmScalar(const Instruction& in) {
   return in.Is(Kind::kScalar, AccessOp::kRead) && in.operands[0].memory == Memory::GM;
+}
+
+bool IsGated(const Instruction& in) {
+  if (in.kind == Kind::kCopy && in.operands[1].memory == Memory::GM) return true;
+  return (in.kind == Kind::kCopy || in.kind == Kind::kScalar) &&
+         in.operands[0].memory == Memory::GM;
 }
 
 // The instructions that a polling loop is made of.
@@ -73,9 +80,10 @@ Tick NextTick(Core& core, const Work& work) {
 void Account(Machine& machine, Core& core, Work& work) {
   const Instruction& in = work.instruction;
   if (TouchesMemory(in.kind)) {
+    work.last_scalar = core[Pipe::S].issued_access;
     core[work.pipe()].issued_access = work.stamp.tick;
     work.autosync = core.autosync;
-    work.last_scalar = core[Pipe::S].issued_access;
+    if (in.operands[0].memory == Memory::GM) work.stamp.may_signal = MaySignal(machine, work);
     CheckTensorLimits(machine, work);
   } else if (in.kind == Kind::kCacheFlush) {
     core[Pipe::S].issued_access = work.stamp.tick;
@@ -102,6 +110,8 @@ void TakeEffect(Machine& machine, Core& core, Work& work, const Clock& clock) {
   const Kind kind = work.instruction.kind;
   if (kind == Kind::kScalar) {
     CompleteScalar(machine, core, work, clock);
+  } else if (IsWatchedCopy(machine, work)) {
+    CompleteWatchedCopy(machine, core, work, clock);
   } else if (TouchesMemory(kind)) {
     CompleteData(machine, core, work, clock);
     if (kind == Kind::kCube) FlipUnitFlags(core, work, clock);
@@ -189,10 +199,7 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
       ShowAutoSync(*machine.observer, core, work);
     }
   }
-  if (machine.gate != nullptr && in.kind == Kind::kScalar && in.operands[0].memory == Memory::GM &&
-      !machine.gate->Admit(machine, work)) {
-    return false;
-  }
+  if (machine.gate != nullptr && IsGated(in) && !machine.gate->Admit(machine, work)) return false;
   pipe.started = work.stamp.tick;
   if (lingers) {
     pipe.running.push_back({std::move(work), pipe.clock});

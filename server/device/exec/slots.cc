@@ -89,8 +89,15 @@ class SlotStep {
     if (!AllHaveArrived(machine_, work_)) return Watch();
     const Range counted{range_.begin, range_.begin + Participants(machine_, in_) * kSlotBytes};
     Start();
+    if (round != 1 || !IsZeroedByAll(counted)) {
+      Touch(counted, Mode::kSlotRead);
+      return Gather(counted, round);
+    }
+    // Only its last look at the slots counts, and that comes after every core's zeroing.
+    Receive(start_, counted, round);
     Touch(counted, Mode::kSlotRead);
-    return Gather(counted, round);
+    PassBarrier();
+    return Finish();
   }
 
   void TakeBackArrival() {
@@ -164,16 +171,30 @@ class SlotStep {
     Write(offset, value);
   }
 
-  // Completes a wait, after the signal that brought each slot up to `value`.
+  bool IsZeroedByAll(Range slots) {
+    std::vector<Stamp> arrivals;
+    for (int64_t at = slots.begin; at < slots.end; at += kSlotBytes) {
+      if (SlotAt(at).changes.empty()) return false;
+      arrivals.push_back(SlotAt(at).changes.front().origin);
+    }
+    return SlotAt(slots.begin).zeroed_by_all |=
+           machine_.checker.ExcuseZeroing(workspace_, slots, arrivals);
+  }
+
+  // Completes a wait.
   bool Gather(Range slots, int64_t value) {
-    Clock& clock = PassBarrier();
+    Receive(PassBarrier(), slots, value);
+    return Finish();
+  }
+
+  // Takes the signal that brought each slot up to `value`.
+  void Receive(Clock& clock, Range slots, int64_t value) {
     for (int64_t at = slots.begin; at < slots.end; at += kSlotBytes) {
       const std::vector<Slot::Change>& changes = SlotAt(at).changes;
       if (changes.empty()) continue;
       const auto change = std::ranges::lower_bound(changes, value, {}, &Slot::Change::value);
       machine_.Receive(clock, change == changes.end() ? changes.back() : *change, work_.stamp);
     }
-    return Finish();
   }
 
   bool Finish() {

@@ -15,8 +15,8 @@
 #include "common/isa/chip.h"
 #include "common/isa/codec.h"
 #include "server/check/clock.h"
+#include "server/check/gm_signals.h"
 #include "server/check/race_advice.h"
-#include "server/check/scalar_cache.h"
 #include "server/compute/compute.h"
 #include "server/device/state/global_memory.h"
 #include "server/device/state/io.h"
@@ -137,7 +137,14 @@ struct UnsettledRead {
   Stamp stamp;
   Storage* region;
   Range range;
-  std::optional<check::ScalarCache::Sighting> sighting;
+  check::Sighting sighting;
+};
+
+// The signals that copies have brought into UB, and that the issuer has yet to look at.
+struct CopiedSignals {
+  Clock clock;
+  Stamp origin;  // The last one's write.
+  Stamp last_copy;
 };
 
 struct ScalarUnit {
@@ -148,6 +155,8 @@ struct ScalarUnit {
   };
 
   std::optional<UnsettledRead> unsettled;
+  std::optional<CopiedSignals> copied;
+  Tick last_gm_write = 0;
   std::optional<Operand> just_flushed;     // The previous instruction's; absent memory means all.
   std::pair<uint32_t, int64_t> last_read;  // The allocation and offset of the last non-poll.
   std::optional<uint64_t> polled_at;       // The launch's progress at its last read of GM.

@@ -13,7 +13,7 @@
 #include "server/check/memory_checker.h"
 #include "server/device/state/core.h"
 #include "server/device/state/observer.h"
-#include "server/device/state/scalar_gate.h"
+#include "server/device/state/poll_gate.h"
 
 namespace vnpu::device {
 
@@ -31,7 +31,8 @@ struct Slot {
   int32_t block_idx = 0;  // As the last IBSet named it.
   int32_t event_id = 0;
   bool mix = false;
-  int64_t workspace = 0;  // Its offset.
+  int64_t workspace = 0;       // Its offset.
+  bool zeroed_by_all = false;  // Of a soft SyncAll's first slot.
 };
 
 // Why an instruction cannot run.
@@ -78,7 +79,7 @@ struct Machine {
   GlobalMemory& gm;
   Outbox& outbox;
   Observer* observer = nullptr;
-  ScalarGate* gate = nullptr;
+  PollGate* gate = nullptr;
 
   check::SiteTable sites;
   check::FindingLog findings;

@@ -57,15 +57,25 @@ class Reference : Order {
                                      }).empty();
   }
 
+  // Whether rule 7 may spare the two a race, or order other work by them. Programs write zeros to
+  // GM, which changes nothing, except where a slot's value has come along in UB.
+  bool MayWaitFor(const Op& read, const Op& write) const {
+    if (MayPoll(read) && (write.IsScalarGm() || write.IsAtomic())) return true;
+    const bool may_change =
+        write.in->kind == Kind::kCopy && write.pipe == MTE3 &&
+        std::ranges::any_of(ops_, [&](const Op& o) {
+          return o.core == write.core && o.in->kind == Kind::kSlot && o.writes.any();
+        });
+    return may_change && (MayPoll(read) || (read.in->kind == Kind::kCopy && read.pipe == MTE2));
+  }
+
   void FindRaces() {
     for (const Op& a : ops_) {
       for (const Op& b : ops_) {
         if (a.in->site >= b.in->site || Ordered(a, b)) continue;
         const Bytes bytes = Conflict(a, b);
         if (bytes.none()) continue;
-        if ((MayPoll(a) && b.pipe == S) || (MayPoll(b) && a.pipe == S)) {
-          verdict_.timing_matters = true;
-        }
+        verdict_.timing_matters |= MayWaitFor(a, b) || MayWaitFor(b, a);
         verdict_.races[{a.in->site, b.in->site}] = bytes;
         verdict_.kinds.insert("race");
         verdict_.line_is_raced |= std::ranges::any_of(ops_, [&](const Op& o) {
