@@ -48,6 +48,11 @@ CUBE = "l1 m half[128]; launch "
      None),
     (CUBE + "1 mix1:1; aic 0:\nAccess S write x\naiv 0:\nDataCopy a x",
      "put SyncAll mix after line 2 on aic0 and SyncAll mix before line 4", None),
+    ("chip 950; " + CUBE + "1 mix1:1; aic 0:\nAccess FIX write x\naiv 0:\nDataCopy a x",
+     "put CrossCoreSetFlag 2 FIX 0 after line 2 on aic0 and CrossCoreWaitFlag 0 MTE2 before", None),
+    # The Wait that V stands behind has its Set still to come.
+    ("launch 1; core 0:\nDataCopy a x\nWaitFlag MTE3_V 0\nAdds b a 1\nSetFlag MTE3_V 0",
+     "put SetFlag MTE2_V 0 after line 2 and WaitFlag MTE2_V 0 before line 4", None),
     # A signal that overtakes its data: from the wrong pipe, from the scalar unit, and on the way
     # back to the writer.
     (CUBE + "1 mix1:1; aic 0:\nAccess FIX write x\nCrossCoreSetFlag 2 M 0\n"
@@ -117,7 +122,66 @@ def test_a_loop_with_no_signal_at_all_is_no_reused_slot(run):
 LOOP = "for i in 0:2 { WaitFlag V_MTE2 0; SetFlag MTE2_V 0; WaitFlag MTE2_V 0; SetFlag V_MTE2 0 }"
 
 
+PAIR = "SetFlag MTE2_V {0}; WaitFlag MTE2_V {0}"
+OVERTAKEN = CUBE + ("1 mix1:1; aic 0:\nAccess FIX write x; CrossCoreSetFlag 2 {} 0\n"
+                    "aiv 0:\nCrossCoreWaitFlag 0; DataCopy a x")
+OWN_TILE = "z[128*block:128*block+128]"
+NEXT_TILE = "z[128*((block+1)%3):128*((block+1)%3)+128]"
+ZEROING = "launch 2; core all:\nif block < {} {{ DataCopy sync a[0:128] }}\nSyncAll sync"
+SIGNALS = ("launch 1 mix1:1; aic 0:\nfor i in 0:16 {{ CrossCoreSetFlag 2 FIX 0; {} }}\n"
+           "aiv 0:\nfor i in 0:16 {{ CrossCoreWaitFlag 0; {} }}")
+PRODUCT = ("l0a p half[256]; l0b q half[256]; l0c r float[256]; gm y float[256]; launch 1 aic; "
+           "core 0:\nMmad r p q m=16 n=16 k=16 unit_flag=3\n")
+
+
 @pytest.mark.parametrize("text, fix, cured", [
+    (OVERTAKEN.format("M"), "or send the signal from FIX", OVERTAKEN.format("FIX")),
+    (f"launch 3; core all:\nDataCopy {OWN_TILE} a\nDataCopy b {NEXT_TILE}",
+     "have every vector core pass a SyncAll after line 2 and before line 3",
+     f"launch 3; core all:\nDataCopy {OWN_TILE} a\nSyncAll\nDataCopy b {NEXT_TILE}"),
+    ("launch 3; core all:\nDataCopy x a", "give each core bytes of its own",
+     f"launch 3; core all:\nDataCopy {OWN_TILE} a"),
+    ("launch 3; core all:\nDataCopy x a", "or make a sum atomic",
+     "launch 3; core all:\nDataCopy x a add"),
+    (CUBE + "2 aic; aic 0:\nAccess FIX write x\naic 1:\nDataCopy m x",
+     "put CrossCoreSetFlag 0 FIX 0 after line 2 on aic0 and CrossCoreWaitFlag 0 before line 4 on "
+     "aic1; every cube core must take part",
+     CUBE + "2 aic; aic 0:\nAccess FIX write x; CrossCoreSetFlag 0 FIX 0; CrossCoreWaitFlag 0\n"
+     "aic 1:\nCrossCoreSetFlag 0 FIX 0; CrossCoreWaitFlag 0; DataCopy m x"),
+    (CUBE + "1 mix1:2; aic 0:\nAccess FIX write x\naiv 0:\nDataCopy a x",
+     "both vector cores of the block must take part",
+     CUBE + "1 mix1:2; aic 0:\nAccess FIX write x; CrossCoreSetFlag 2 FIX 0\n"
+     "aiv 0:\nCrossCoreWaitFlag 0; DataCopy a x\naiv 1:\nCrossCoreWaitFlag 0"),
+    ("cores 1; launch 2; core all:\nDataCopy x a", "or split the work into two launches",
+     "cores 1; launch 1; core 0:\nDataCopy x a\nlaunch 1; core 0:\nDataCopy x a"),
+    (CUBE + "1 aic; core 0 pipe MTE1:\nAccess MTE1 write m\ncore 0 pipe S:\nAccess S read m",
+     "give both pipes to one core client, with PipeBarrier ALL before line 4",
+     CUBE + "1 aic; core 0:\nAccess MTE1 write m\nPipeBarrier ALL\nAccess S read m"),
+    ("launch 1; core 0:\nWaitFlag MTE3_V 0\nDataCopy a x\nAdds b a 1\nSetFlag MTE3_V 0",
+     "first make each flag's Sets and Waits alternate, then put SetFlag MTE2_V 0",
+     f"launch 1; core 0:\nSetFlag MTE3_V 0; WaitFlag MTE3_V 0; DataCopy a x; {PAIR.format(0)}\n"
+     "Adds b a 1"),
+    (ZEROING.format(1), "zero it before the launch", ZEROING.format(0)),
+    (ZEROING.format(1), "have every core zero all of it first", ZEROING.format(2)),
+    ("gm w int32[8] = uninit; launch 1; core 0:\nSyncAll w", "zero the workspace before the launch",
+     "gm w int32[8] = 0; launch 1; core 0:\nSyncAll w"),
+    ("launch 3; core 0,1:\nIBSet sync 0 0\ncore 2:\nIBWait sync 0 0; IBWait sync 0 0",
+     "give each pair of setter and waiter a blockIdx and eventID of its own",
+     "launch 3; core 0,1:\nIBSet sync block 0\ncore 2:\nIBWait sync 0 0; IBWait sync 1 0"),
+    (f"launch 1; core 0:\n{PAIR.format(6)}", "use an id from 0 to 5",
+     f"launch 1; core 0:\n{PAIR.format(5)}"),
+    (f"launch 1; core 0:\nSetFlag MTE2_V 0; {PAIR.format(0)}; WaitFlag MTE2_V 0",
+     "wait for the first Set before the second",
+     f"launch 1; core 0:\n{PAIR.format(0)}; {PAIR.format(0)}"),
+    (f"launch 1; core 0:\nSetFlag MTE2_V 0; {PAIR.format(0)}; WaitFlag MTE2_V 0",
+     "or give the second another id",
+     f"launch 1; core 0:\nSetFlag MTE2_V 0; {PAIR.format(1)}; WaitFlag MTE2_V 0"),
+    (SIGNALS.format("", ""), "have the receiver answer with another flag",
+     SIGNALS.format("CrossCoreWaitFlag 1", "CrossCoreSetFlag 2 MTE3 1")),
+    (PRODUCT, "with unitFlag 3 on the last Fixpipe",
+     PRODUCT + "Fixpipe y r m=16 n=16 destination_stride=16 unit_flag=3"),
+    ("launch 2; core all:\nSetValue words[8*block] 1", "or write with a copy",
+     "launch 2; core all:\nDataCopy words[8*block:8*block+8] a[0:16]"),
     (f"launch 1; core 0:\n{LOOP}",
      "put SetFlag V_MTE2 0 before the loop and WaitFlag V_MTE2 0 after it",
      f"launch 1; core 0:\nSetFlag V_MTE2 0; {LOOP}; WaitFlag V_MTE2 0"),
@@ -134,6 +198,12 @@ def test_a_fix_in_words_cures(run, text, fix, cured):
     [finding] = run(text)
     assert fix in finding["fix"]
     assert run(cured) == []
+
+
+def test_a_flag_of_another_core_is_cured_by_a_slot(run):
+    [hang] = run("launch 2; core 0:\nWaitFlag MTE2_S 0\ncore 1:\nSetFlag MTE2_S 0")
+    assert "so use IBSet and IBWait between cores" in hang["message"]
+    assert run("launch 2; core 0:\nIBWait sync 1 0\ncore 1:\nIBSet sync 1 0") == []
 
 
 def test_a_signal_on_its_way_to_a_peer_is_no_near_miss(run):

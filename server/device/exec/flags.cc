@@ -53,6 +53,11 @@ void CheckReservedId(Machine& machine, const Flag& flag, const Stamp& stamp) {
       NameOf(flag), machine.topology.NameOf(second.core));
   NameFlag(flag, *found);
   found->sites[0].note = "first set here";
+  if (machine.sites[sets[0].site].library != machine.sites[second.site].library) {
+    found->fix = "take your own flag's id from AllocEventID, since a queue has this one";
+    return;
+  }
+  if (machine.sites[second.site].library) return;
   found->fix = "wait for the first Set before the second, or give the second another id";
   if (machine.sites.ContextOf(second.site) != nullptr) {
     found->fix += " from AllocEventID (FetchEventID reserves none, so it gives the same id twice)";
@@ -163,7 +168,9 @@ void ReportUnconsumedFlags(Machine& machine, const Core& core) {
             "next kernel",
             NameOf(flag), machine.topology.NameOf(core.number));
         NameFlag(flag, *found);
-        found->fix = fmt::format("put WaitFlag {} before the kernel ends", NameOf(flag));
+        found->fix = machine.sites[set.origin.site].library
+                         ? "if this is an EnQue, give it a DeQue"
+                         : fmt::format("put WaitFlag {} before the kernel ends", NameOf(flag));
       }
     });
   }
