@@ -14,6 +14,7 @@
 #include "server/device/exec/flags.h"
 #include "server/device/exec/l0c_order.h"
 #include "server/device/exec/pipeline.h"
+#include "server/device/exec/scalars.h"
 #include "server/device/exec/slots.h"
 #include "server/device/exec/warnings.h"
 #include "vnpu/v1/report.pb.h"

@@ -6,6 +6,7 @@
 #include "server/device/exec/data.h"
 #include "server/device/exec/feed.h"
 #include "server/device/exec/pipeline.h"
+#include "server/device/exec/scalars.h"
 #include "server/device/exec/slots.h"
 #include "server/device/launch.h"
 

@@ -1,4 +1,4 @@
-// The instructions that touch memory: those that compute, scalar accesses and Access.
+// The instructions that touch memory: their bytes, and how all but scalar accesses complete.
 #pragma once
 
 #include <vector>
@@ -27,10 +27,5 @@ void CheckTensorLimits(Machine& machine, const Work& work);
 // Checks one that computes, or an Access, that started at `clock`, carries it out, and
 // answers its call.
 void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock);
-void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock);
-void FlushCache(Machine& machine, Core& core, const Work& work);
-
-// Call when anything else follows the core's last scalar access or flush, or nothing will.
-void Settle(Machine& machine, Core& core);
 
 }  // namespace vnpu::device

@@ -12,6 +12,7 @@
 #include "server/device/exec/l0c_order.h"
 #include "server/device/exec/legality.h"
 #include "server/device/exec/polls.h"
+#include "server/device/exec/scalars.h"
 #include "server/device/exec/slots.h"
 #include "server/device/exec/warnings.h"
 
