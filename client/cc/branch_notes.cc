@@ -61,12 +61,11 @@ class BranchNoter {
     std::set<CoreKind> kinds;
     const KindsByKernel& own_code = preprocessed_.kinds_with_own_code;
     if (own_code.contains(kernel.signature)) kinds = own_code.at(kernel.signature);
-    if (inferred.contains(kernel.signature)) kinds.insert(CoreKind::kAic);
+    const bool always_needed = IsAlwaysNeeded(kernel.declaration->body);
+    if (always_needed && inferred.contains(kernel.signature)) kinds.insert(CoreKind::kAic);
     std::vector<std::string> notes;
     notes.reserve(kinds.size() + 1);
-    for (const CoreKind kind : kinds) {
-      notes.push_back(CodeNote(kind, IsAlwaysNeeded(kernel.declaration->body)));
-    }
+    for (const CoreKind kind : kinds) notes.push_back(CodeNote(kind, always_needed));
     if (preprocessed_.unknown_key) {
       notes.push_back(
           fmt::format("::vnpu::ascendc::NoteKeyTest(false, {}U)", *preprocessed_.unknown_key));
@@ -101,6 +100,8 @@ class BranchNoter {
     if (open == kNone) return;
     const KindBranch branch = KindBranchAt(tokens_, use);
     if (branch.left_to) notes_[open].push_back(CodeNote(*branch.left_to, false));
+    // Shared code that does something on either kind is content with either.
+    if (branch.with_code.size() > 1 && !IsAlwaysNeeded(use)) return;
     for (const CoreKind kind : branch.with_code) {
       notes_[open].push_back(CodeNote(kind, IsAlwaysNeeded(use)));
     }
