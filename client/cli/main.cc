@@ -223,8 +223,9 @@ void AddCheckFlags(CLI::App& app) {
         return Parse<FindingKind>(text.substr(0, text.find('@'))).has_value();
       }));
   AddSetting(app, "--baseline", "FILE", "VNPU_BASELINE", "Make its findings warnings");
-  AddListSetting(app, "--check", "CHECK", "VNPU_CHECK", "Also check: uninit, redundant, leak")
-      ->transform(OneOf({"uninit", "redundant", "leak"}));
+  AddListSetting(app, "--check", "CHECK", "VNPU_CHECK",
+                 "Also check: uninit, redundant, leak, strict")
+      ->transform(OneOf({"uninit", "redundant", "leak", "strict"}));
   AddSetting(app, "--schedule", "POLICY", "VNPU_SCHEDULE", "eager (default), lazy or random")
       ->transform(OneOf({"eager", "lazy", "random"}));
   AddSetting(app, "--seed", "N", "VNPU_SEED", "Repeat exactly the schedule of this seed")

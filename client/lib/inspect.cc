@@ -5,6 +5,8 @@
 
 namespace vnpu {
 
+int InstructionLevelOf(const Connection& connection) { return connection.transport().level(); }
+
 v1::ListDevicesResponse ListDevices(const Connection& connection) {
   return connection.transport().Call<v1::ListDevicesResponse>("ListDevices",
                                                               v1::ListDevicesRequest());

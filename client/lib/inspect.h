@@ -8,6 +8,8 @@
 
 namespace vnpu {
 
+// Of the server's instruction set.
+int InstructionLevelOf(const Connection& connection);
 v1::ListDevicesResponse ListDevices(const Connection& connection);
 v1::DeviceState GetState(const Connection& connection, const std::string& device);
 // Ends all that runs on the device, and deletes it. "default" is only reset.

@@ -19,10 +19,23 @@ struct OperandRule {
   bool optional = true;
 };
 
+// How the manual lets a destination lie on a source. Only the check `strict` enforces it.
+enum class Sharing : uint8_t {
+  kAny,
+  // No repeat reads what an earlier one wrote, and within a repeat, operands of one shape either
+  // coincide or are apart.
+  kInPlace,
+  // Likewise, but the second source may carry a running result if it or the destination stands
+  // still.
+  kAccumulating,
+  kNone,
+};
+
 struct OperandRules {
   std::array<OperandRule, kMaxOperands> each = {};
   int count = 0;
   bool apart = false;  // What it writes may not overlap another operand.
+  Sharing sharing = Sharing::kAny;
 };
 
 // The types that one operand may have. The others' follow from it, as the family says.
@@ -30,6 +43,7 @@ struct TypeRule {
   int operand = -1;  // Negative: types do not matter.
   TypeSet on_a2;     // And on the A3.
   TypeSet elsewhere;
+  TypeSet documented = on_a2;  // Those that the manual gives the A2, for the check `strict`.
 
   // Empty if vnpu does not have the instruction for that chip.
   TypeSet On(const Chip& chip) const { return chip.is_a2_or_a3() ? on_a2 : elsewhere; }
@@ -91,9 +105,16 @@ constexpr OperandRules Apart(OperandRules rules) {
   rules.apart = true;
   return rules;
 }
+constexpr OperandRules Shared(OperandRules rules, Sharing sharing = Sharing::kInPlace) {
+  rules.sharing = sharing;
+  return rules;
+}
 inline constexpr OperandRules kNullary = Takes(In(UB));
 inline constexpr OperandRules kUnary = Takes(In(UB), In(UB));
 inline constexpr OperandRules kBinary = Takes(In(UB), In(UB), In(UB));
+inline constexpr OperandRules kMap1 = Shared(kUnary);
+inline constexpr OperandRules kMap2 = Shared(kBinary);
+inline constexpr OperandRules kFold = Shared(kBinary, Sharing::kAccumulating);
 
 template <typename... Types>
 constexpr TypeSet Of(Types... types) {
@@ -107,9 +128,17 @@ inline constexpr TypeSet kHalfOrFloat = Of(kHalf, kFloat);
 inline constexpr TypeSet kFloats = Of(kHalf, kBfloat16, kFloat);
 inline constexpr TypeSet kIntegers = k8Bits | Of(kInt16, kUint16, kInt32, kUint32, kInt64, kUint64);
 inline constexpr TypeSet kNumbers = kFloats | kIntegers;
+inline constexpr TypeSet kArithmetic = kHalfOrFloat | Of(kInt16, kInt32);
+inline constexpr TypeSet kBitwise = Of(kInt16, kUint16);
+inline constexpr TypeSet kShifted = kBitwise | Of(kInt32, kUint32);
+inline constexpr TypeSet kMoved = k16Bits | k32Bits;
 
 constexpr TypeRule Anywhere(TypeSet types, int operand = 0) { return {operand, types, types}; }
 constexpr TypeRule OnA2(TypeSet types, int operand = 0) { return {operand, types, {}}; }
+// vnpu computes `types` on every chip, which is more than the A2 has.
+constexpr TypeRule A2Has(TypeSet documented, TypeSet types = kNumbers, int operand = 0) {
+  return {operand, types, types, documented};
+}
 inline constexpr TypeRule kUntyped = {};
 
 }  // namespace row_terms

@@ -5,8 +5,22 @@
 #include <cstdint>
 
 #include "vnpu/detail/instruction.h"
+#include "vnpu/detail/vector_op.h"
 
 namespace vnpu {
+
+// Further meanings of a bit of `flags`. They only add checks, so a first-level server may ignore
+// it.
+//   Copy: the padding is unspecified.
+//   ReduceSum, ReduceMax, ReduceMin: so is the scratch operand, of the size that the manual asks
+//   for. Select, AddDeqRelu: it keeps scratch data at the top of UB, as the vendor's library does.
+inline constexpr uint8_t kSpoils = kContinues;
+//   Fault: it is an error that does not stop the launch.
+inline constexpr uint8_t kGoesOn = kContinues;
+
+constexpr bool IsFullReduction(VectorOp op) {
+  return op >= VectorOp::kReduceSum && op <= VectorOp::kReduceMin;
+}
 
 class InstructionView {
  public:

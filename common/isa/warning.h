@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "common/isa/views.h"
 #include "vnpu/detail/finding_kind.h"
 #include "vnpu/detail/instruction.h"
 
@@ -20,9 +21,16 @@ constexpr bool OnlyWarns(FindingKind kind) {
   return kind == FindingKind::kStaleState || kind == FindingKind::kUnchecked;
 }
 
+// A bad argument that the call can go on from travels the same way, but is an error.
+constexpr bool GoesOn(const Instruction& fault) {
+  const auto kind = static_cast<FindingKind>(fault.op);
+  return OnlyWarns(kind) || (kind == FindingKind::kBadArgument && fault.Has(kGoesOn));
+}
+
 inline Instruction FaultFor(const Warning& warning) {
   Instruction fault = Instruction::Of(Kind::kFault, warning.kind);
   fault.count = warning.void_if_gm_is_written ? 1 : 0;
+  fault.flags = OnlyWarns(warning.kind) ? 0 : kGoesOn;
   return fault;
 }
 

@@ -16,7 +16,7 @@ bool AlwaysStops(FindingKind kind) {
   using enum FindingKind;
   return kind == kDeadlock || kind == kTimeout || kind == kPeerLost ||
          kind == kIllegalInstruction || kind == kMisaligned || kind == kOversubscribed ||
-         kind == kQueueMisuse || kind == kLimitReached || kind == kBadArgument || kind == kOverlap;
+         kind == kQueueMisuse || kind == kLimitReached;
 }
 
 }  // namespace

@@ -169,14 +169,17 @@ void MemoryChecker::ScalarGmWrite(Region& region, Range range, bool cached, cons
 void MemoryChecker::CheckInitialised(const Region& region, Range range, Mode mode,
                                      const Stamp& stamp) {
   if (mode == Mode::kSlotRead) return;  // That is `dirty-workspace`.
-  const Range unwritten = region.FirstUnwritten(range);
+  const Range unspecified = region.unspecified.FirstIn(range);
+  const Range unwritten = unspecified.empty() ? region.FirstUnwritten(range) : unspecified;
   if (unwritten.empty()) return;
   if (Diagnosis* found =
           findings_.Count(FindingKind::kUninitRead, Severity::kWarning, {&stamp, 1})) {
     found->bytes = region.Locate(unwritten);
     found->sites[0].access = Mode::kRead;
-    found->message = fmt::format("{} reads {}, which nothing has written", Name(stamp.pipe()),
-                                 found->bytes->Describe());
+    found->message =
+        fmt::format("{} reads {}, which {}", Name(stamp.pipe()), found->bytes->Describe(),
+                    unspecified.empty() ? "nothing has written"
+                                        : "is padding or scratch space, and may hold anything");
   }
 }
 

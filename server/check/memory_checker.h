@@ -27,6 +27,7 @@ struct Region {
   std::span<std::byte> bytes;
   Shadow shadow;         // This launch's accesses.
   RangeSet initialised;  // What the host or an earlier launch wrote.
+  RangeSet unspecified;  // Last written with whatever the chip likes. Kept only for `uninit-read`.
 
   MemoryRange Locate(Range range) const { return {name, memory, allocation, range}; }
   // "ub[0:256)"
@@ -101,6 +102,7 @@ class MemoryChecker {
     if (check_uninit_ && (!Writes(mode) || mode == Mode::kAtomic)) {
       CheckInitialised(region, range, mode, view.stamp);
     }
+    if (check_uninit_ && Writes(mode)) region.unspecified.Remove(range);
     const int64_t parts = region.shadow.Record(range, mode, view, conflicts_);
     if (!conflicts_.empty()) KeepConflicts(region, mode, view);
     return parts;

@@ -20,6 +20,25 @@ class RangeSet {
     begins_.emplace_hint(it, range.end, range.begin);
   }
 
+  void Remove(Range range) {
+    if (range.empty()) return;
+    auto it = begins_.upper_bound(range.begin);
+    while (it != begins_.end() && it->second < range.end) {
+      if (it->second < range.begin) begins_.emplace_hint(it, range.begin, it->second);
+      if (it->first > range.end) {
+        it->second = range.end;
+        return;
+      }
+      it = begins_.erase(it);
+    }
+  }
+
+  // The first part of `range` that is in the set; empty if there is none.
+  Range FirstIn(Range range) const {
+    const auto it = begins_.upper_bound(range.begin);
+    return it == begins_.end() ? Range() : range & Range{it->second, it->first};
+  }
+
   // Calls visit(gap) for each part of `range` that is not in the set.
   template <typename Visit>
   void ForEachGap(Range range, Visit visit) const {

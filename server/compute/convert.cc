@@ -1,6 +1,9 @@
 // Cast, and the operations that end in one.
 #include <algorithm>
+#include <string_view>
 
+#include "common/isa/casts.h"
+#include "common/isa/names.h"
 #include "server/compute/elements.h"
 #include "server/compute/family.h"
 #include "server/compute/formulas.h"
@@ -121,9 +124,67 @@ bool ExecuteCountedConversion(const Instruction& instruction, const Operation& /
   return true;
 }
 
+bool CannotConvert(const Instruction& instruction, std::string& why) {
+  return Refuse(why, "this chip does not have it from {} to {}", Name(instruction.operands[1].type),
+                Name(instruction.operands[0].type));
+}
+
+bool CheckRounding(const Instruction& instruction, std::string& why) {
+  constexpr std::string_view kNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                         "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
+  const DataType to = instruction.operands[0].type;
+  const DataType from = instruction.operands[1].type;
+  const EnumSet<Rounding> allowed = RoundingsOnA2(from, to);
+  if (allowed.Has(static_cast<Rounding>(instruction.mode))) return true;
+  if (allowed.empty()) return CannotConvert(instruction, why);
+  std::string modes;
+  for (size_t mode = 0; mode < std::size(kNames); ++mode) {
+    if (!allowed.Has(static_cast<Rounding>(mode))) continue;
+    modes.append(modes.empty() ? "" : ", ").append(kNames[mode]);
+  }
+  return Refuse(why, "the mode is {}; from {} to {}, this chip has only {}",
+                kNames[instruction.mode], Name(from), Name(to), modes);
+}
+
+bool CheckWholeBytes(const Instruction& instruction, std::string& why) {
+  if (instruction.operands[0].type != DataType::kInt4 &&
+      instruction.operands[1].type != DataType::kInt4) {
+    return true;
+  }
+  const auto splits = [](uint64_t mask) { return ((mask ^ mask >> 1) & 0x5555555555555555) != 0; };
+  const bool by_mask = instruction.Has(kMasked) && instruction.count == 0;
+  return !(by_mask ? std::ranges::any_of(instruction.mask, splits) : instruction.count % 2 != 0) ||
+         Refuse(why, "its {} splits a byte of int4; elements must come in pairs",
+                by_mask ? "mask" : "count");
+}
+
+bool CheckConversionStrictly(const Instruction& instruction, std::string& why) {
+  using enum DataType;
+  const DataType to = instruction.operands[0].type;
+  const DataType from = instruction.operands[1].type;
+  switch (static_cast<VectorOp>(instruction.op)) {
+    case VectorOp::kCast:
+      if (!CheckRounding(instruction, why) || !CheckWholeBytes(instruction, why)) return false;
+      break;
+    case VectorOp::kAddReluCast:
+    case VectorOp::kSubReluCast:
+      if (to != (from == kFloat ? kHalf : kInt8)) return CannotConvert(instruction, why);
+      break;
+    case VectorOp::kMulCast:
+      if (from != kHalf || to == kHalf) return CannotConvert(instruction, why);
+      break;
+    default:
+      break;
+  }
+  return CheckBlocksAreApart(instruction, why);
+}
+
 }  // namespace
 
-extern const Family kConversion = {PrepareConversion, ExecuteConversion, nullptr,
-                                   InspectCountedConversion, ExecuteCountedConversion};
+extern const Family kConversion = {.prepare = PrepareConversion,
+                                   .execute = ExecuteConversion,
+                                   .inspect_counted = InspectCountedConversion,
+                                   .execute_counted = ExecuteCountedConversion,
+                                   .check_strictly = CheckConversionStrictly};
 
 }  // namespace vnpu::compute

@@ -1,4 +1,5 @@
 // Operations that are one Formula, applied lane by lane.
+#include "server/compute/elements.h"
 #include "server/compute/family.h"
 
 namespace vnpu::compute {
@@ -88,9 +89,41 @@ bool ExecuteCountedElementwise(const Instruction& instruction, const Operation& 
   return true;
 }
 
+bool CheckShift(const Instruction& instruction, std::string& why) {
+  const DataType type = instruction.operands[0].type;
+  const double places = Widen(instruction.scalar, type);
+  return (places >= 0 && places <= BitsOf(type)) ||
+         Refuse(why, "the shift is {}; it must be from 0 to {}", places, BitsOf(type));
+}
+
+bool CheckElementwiseStrictly(const Instruction& instruction, std::string& why) {
+  switch (static_cast<VectorOp>(instruction.op)) {
+    case VectorOp::kCopy:
+      return true;  // Its block strides may be 0.
+    case VectorOp::kShiftLeft:
+    case VectorOp::kShiftRight:
+    case VectorOp::kShiftRightRounded:
+      if (!CheckShift(instruction, why)) return false;
+      break;
+    case VectorOp::kAnd:
+    case VectorOp::kOr:
+      // Their count forms take any type.
+      if (instruction.Has(kMasked) && !row_terms::kBitwise.Has(instruction.operands[0].type)) {
+        return Refuse(why, "with a mask, this chip has it only for int16 and uint16");
+      }
+      break;
+    default:
+      break;
+  }
+  return CheckBlocksAreApart(instruction, why);
+}
+
 }  // namespace
 
-extern const Family kElementwise = {PrepareElementwise, ExecuteElementwise, nullptr,
-                                    InspectCountedElementwise, ExecuteCountedElementwise};
+extern const Family kElementwise = {.prepare = PrepareElementwise,
+                                    .execute = ExecuteElementwise,
+                                    .inspect_counted = InspectCountedElementwise,
+                                    .execute_counted = ExecuteCountedElementwise,
+                                    .check_strictly = CheckElementwiseStrictly};
 
 }  // namespace vnpu::compute

@@ -36,6 +36,8 @@ using Buffers = std::array<std::span<std::byte>, kMaxOperands>;
 struct Range {
   int64_t begin;
   int64_t end;
+
+  bool operator==(const Range&) const = default;
 };
 
 // What a core's instructions leave for later ones, outside its memories.

@@ -187,4 +187,17 @@ bool Plan::touches_nothing() const {
          std::ranges::all_of(uses, [](const Use& use) { return use.footprints.empty(); });
 }
 
+bool CheckBlocksAreApart(const Instruction& instruction, std::string& why) {
+  const Operand& to = instruction.operands[0];
+  if (!instruction.Has(kMasked) || to.block_stride != 0) return true;
+  const int in_block = 8 * kBlockBytes / BitsOf(to.type);
+  const bool one_block =
+      instruction.count > 0
+          ? instruction.count <= in_block
+          : instruction.repeat == 0 ||
+                LaneSet(instruction.mask, kRepeatBlocks * in_block).Next(in_block, true) ==
+                    kMaxLanes;
+  return one_block || Refuse(why, "the destination's block stride is 0, which is undefined");
+}
+
 }  // namespace vnpu::compute

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "server/compute/kernels.h"
 #include "server/compute/layout.h"
 #include "server/compute/operands.h"
+#include "server/compute/strict.h"
 #include "vnpu/detail/vector_op.h"
 
 namespace vnpu::compute {
@@ -128,7 +130,14 @@ struct Family {
                           Extents& extents) = nullptr;
   bool (*execute_counted)(const Instruction& instruction, const Operation& operation,
                           const Buffers& buffers) = nullptr;
+
+  // The manual's rules that the row cannot say, for a legal instruction under the check `strict`.
+  bool (*check_strictly)(const Instruction& instruction, std::string& why) = nullptr;
+  std::optional<Breach> (*check_data)(const Plan& plan, const Buffers& buffers) = nullptr;
 };
+
+// The strict rule of most families: the blocks that a repeat writes do not lie on each other.
+bool CheckBlocksAreApart(const Instruction& instruction, std::string& why);
 
 // For the fast paths: the first `used` operands are legal and of whole bytes, the others absent.
 inline bool HasPlainOperands(const Instruction& instruction, int used) {

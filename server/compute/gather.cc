@@ -1,5 +1,6 @@
 // The operations whose bytes depend on data. They read everything before they write anything, so
 // that they touch what was traced, and they check the bounds again in case the data has changed.
+#include <algorithm>
 #include <cstring>
 #include <span>
 #include <vector>
@@ -42,20 +43,59 @@ bool PrepareOffsets(Plan& plan) {
 
 int LaneBytes(const Plan& plan) { return plan.layouts[0].lane_bits / 8; }
 
-// Calls visit(place) with where in its memory each lane's source lies.
+// Calls visit(repeat, lane, offset) with how many bytes into the source each lane points.
 template <typename Visit>
-void ForEachSource(const Plan& plan, const Buffers& buffers, Visit visit) {
-  const int64_t source = SafeOffset(plan.instruction.operands[1]);
+void ForEachOffset(const Plan& plan, const Buffers& buffers, Visit visit) {
   const int64_t base = static_cast<uint32_t>(plan.instruction.scalar);
-  const int64_t boundary = -SizeOf(plan.TypeOf(1));
   for (int64_t repeat = 0; repeat < plan.sweep.repeats; ++repeat) {
     const std::byte* offsets = AddressOf(plan.instruction, buffers, 2);
     plan.sweep.LanesOf(repeat).ForEach([&](int lane) {
       uint32_t offset = 0;
       std::memcpy(&offset, offsets + plan.layouts[2].PlaceOf(repeat, lane), sizeof(offset));
-      visit(source + ((base + offset) & boundary));
+      visit(repeat, lane, base + offset);
     });
   }
+}
+
+// Calls visit(place) with where in its memory each lane's source lies.
+template <typename Visit>
+void ForEachSource(const Plan& plan, const Buffers& buffers, Visit visit) {
+  const int64_t source = SafeOffset(plan.instruction.operands[1]);
+  const int64_t boundary = -SizeOf(plan.TypeOf(1));
+  ForEachOffset(plan, buffers, [&](int64_t /*repeat*/, int /*lane*/, int64_t offset) {
+    visit(source + (offset & boundary));
+  });
+}
+
+// Kernels spread an element over its own block in place, which no order of the lanes can spoil. So
+// an overlap is only a lane that reads what another changes.
+std::optional<Breach> CheckOffsets(const Plan& plan, const Buffers& buffers) {
+  const int64_t bytes = LaneBytes(plan);
+  const Extent written = plan.ExtentOf(0);
+  std::optional<int64_t> misaligned;
+  std::vector<int64_t> read_in_destination;
+  ForEachOffset(plan, buffers, [&](int64_t /*repeat*/, int /*lane*/, int64_t offset) {
+    const int64_t place = plan.instruction.operands[1].offset + offset;
+    if (offset % bytes != 0 && !misaligned) misaligned = offset;
+    if (place >= written.begin && place < written.end) read_in_destination.push_back(place);
+  });
+  if (misaligned) {
+    return Breach{FindingKind::kBadArgument,
+                  fmt::format("an offset comes to {} bytes; each must be a multiple of {}",
+                              *misaligned, bytes)};
+  }
+  if (read_in_destination.empty()) return std::nullopt;
+  std::ranges::sort(read_in_destination);
+  std::optional<Breach> breach;
+  ForEachOffset(plan, buffers, [&](int64_t repeat, int lane, int64_t offset) {
+    const int64_t to = plan.instruction.operands[0].offset + plan.layouts[0].PlaceOf(repeat, lane);
+    if (!breach && to != plan.instruction.operands[1].offset + offset &&
+        std::ranges::binary_search(read_in_destination, to)) {
+      breach = {
+          FindingKind::kOverlap, "it overwrites bytes that it also gathers", {to, to + bytes}};
+    }
+  });
+  return breach;
 }
 
 void TraceOffsets(const Plan& plan, const Buffers& buffers, std::vector<Range>& ranges) {
@@ -138,7 +178,10 @@ uint64_t ExecutePattern(const Run& run) {
 
 }  // namespace
 
-extern const Family kOffsetGather = {PrepareOffsets, ExecuteOffsets, TraceOffsets};
+extern const Family kOffsetGather = {.prepare = PrepareOffsets,
+                                     .execute = ExecuteOffsets,
+                                     .trace = TraceOffsets,
+                                     .check_data = CheckOffsets};
 extern const Family kPatternGather = {PreparePattern, ExecutePattern, TracePattern};
 
 }  // namespace vnpu::compute

@@ -112,12 +112,14 @@ Extent Layout::ExtentAt(int64_t offset) const {
 }
 
 void Layout::Trace(int64_t offset, std::vector<Range>& ranges) const {
-  for (int64_t repeat = 0; repeat < sweep.total(); ++repeat) {
-    const int64_t start = offset + StartOf(repeat);
-    ForEachPiece(*this, sweep.LanesOf(repeat), [&](int /*staged*/, int64_t place, int bytes) {
-      ranges.push_back({start + place, start + place + bytes});
-    });
-  }
+  for (int64_t repeat = 0; repeat < sweep.total(); ++repeat) TraceRepeat(offset, repeat, ranges);
+}
+
+void Layout::TraceRepeat(int64_t offset, int64_t repeat, std::vector<Range>& ranges) const {
+  const int64_t start = offset + StartOf(repeat);
+  ForEachPiece(*this, sweep.LanesOf(repeat), [&](int /*staged*/, int64_t place, int bytes) {
+    ranges.push_back({start + place, start + place + bytes});
+  });
 }
 
 void Layout::Load(const std::byte* operand, int64_t repeat, Stage& stage) const {

@@ -112,6 +112,7 @@ struct Layout {
 
   Extent ExtentAt(int64_t offset) const;
   void Trace(int64_t offset, std::vector<Range>& ranges) const;
+  void TraceRepeat(int64_t offset, int64_t repeat, std::vector<Range>& ranges) const;
 
   // Both touch only the bytes that hold a lane of the repeat. Store keeps any other lanes in them.
   void Load(const std::byte* operand, int64_t repeat, Stage& stage) const;

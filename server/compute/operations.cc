@@ -33,11 +33,6 @@ constexpr Operations kOperations = [] {
   return all;
 }();
 
-// Its family is null if the op is unknown.
-const Operation& OperationOf(const Instruction& instruction) {
-  return (instruction.kind == Kind::kCube ? kOperations.cube : kOperations.vector)[instruction.op];
-}
-
 bool IsCounted(const Instruction& instruction) {
   return !instruction.Has(kMasked) && instruction.count > 0 && instruction.count <= kMaxLength;
 }
@@ -64,6 +59,10 @@ bool IsCounted(const Instruction& instruction) {
 }
 
 }  // namespace
+
+const Operation& OperationOf(const Instruction& instruction) {
+  return (instruction.kind == Kind::kCube ? kOperations.cube : kOperations.vector)[instruction.op];
+}
 
 bool InspectOperation(const Instruction& instruction, Extents& extents, std::string& why) {
   const Operation& operation = OperationOf(instruction);

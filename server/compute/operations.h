@@ -9,6 +9,10 @@
 
 namespace vnpu::compute {
 
+struct Operation;
+// Its family is null if the op is unknown.
+const Operation& OperationOf(const Instruction& instruction);
+
 bool InspectOperation(const Instruction& instruction, Extents& extents, std::string& why);
 void TraceOperation(const Instruction& instruction, int operand, const Buffers& buffers,
                     std::vector<Range>& ranges);

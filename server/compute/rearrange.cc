@@ -95,7 +95,8 @@ uint64_t ExecuteTransposition(const Run& run) {
 
 }  // namespace
 
-extern const Family kIndices = {PrepareIndices, ExecuteIndices};
+extern const Family kIndices = {
+    .prepare = PrepareIndices, .execute = ExecuteIndices, .check_strictly = CheckBlocksAreApart};
 extern const Family kBlockFill = {PrepareBlockFill, ExecuteBlockFill};
 extern const Family kTransposition = {PrepareTransposition, ExecuteTransposition};
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "common/isa/views.h"
 #include "server/compute/family.h"
 #include "server/compute/floats.h"
 
@@ -124,16 +125,36 @@ ResultOrder FinalOrder(const Plan& plan) {
   return plan.instruction.mode != 0 ? ScratchOrder(plan) : ResultOrder::kOnlyValue;
 }
 
+// The manual's formula. With an index, each round keeps its results behind those of the last.
+int64_t DocumentedScratchBytes(const Plan& plan) {
+  const Instruction& instruction = plan.instruction;
+  const int64_t width = plan.sweep.width;
+  const int64_t result_bytes = ResultBytes(plan.TypeOf(1), ScratchOrder(plan));
+  const auto room_for = [&](int64_t results) {
+    return (results * result_bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
+  };
+  int64_t results = instruction.Has(kMasked) ? plan.sweep.repeats
+                                             : std::max<int64_t>(instruction.count / width, 1);
+  int64_t bytes = room_for(results);
+  while (FinalOrder(plan) == ResultOrder::kValueIndex && results > 1) {
+    results = (2 * results + width - 1) / width;
+    bytes += room_for(results);
+  }
+  return bytes;
+}
+
+int64_t ScratchBytes(const Plan& plan) {
+  if (plan.instruction.Has(kSpoils)) return DocumentedScratchBytes(plan);
+  return plan.sweep.repeats * ResultBytes(plan.TypeOf(1), ScratchOrder(plan));
+}
+
 bool PrepareFull(Plan& plan) {
   if (!plan.CheckMode(1) || !PrepareSource(plan)) return false;
   if (plan.sweep.repeats == 0 || !plan.Has(0)) return true;
   const int bytes = ResultBytes(plan.TypeOf(1), FinalOrder(plan));
   plan.Write(0, Layout::Bytes(bytes));
   plan.layouts[0].alignment = bytes;
-  if (plan.Has(2)) {
-    plan.Write(2,
-               Layout::Bytes(plan.sweep.repeats * ResultBytes(plan.TypeOf(1), ScratchOrder(plan))));
-  }
+  if (plan.Has(2)) plan.Write(2, Layout::Bytes(ScratchBytes(plan)));
   return true;
 }
 
@@ -150,8 +171,10 @@ uint64_t ExecuteFull(const Run& run) {
   Result total;
   std::vector<float> sums;
   const ResultOrder order = ScratchOrder(plan);
+  const bool spoils = plan.instruction.Has(kSpoils);
+  if (plan.Has(2) && spoils) std::memset(run.AddressOf(2), 0xff, ScratchBytes(plan));
   for (int64_t repeat = 0; const Result& partial : partials) {
-    if (plan.Has(2)) {
+    if (plan.Has(2) && !spoils) {
       StoreResult(run, 2, repeat * ResultBytes(plan.TypeOf(1), order),
                   reducer.Encode(partial, order), order);
     }

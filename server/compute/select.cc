@@ -92,6 +92,15 @@ uint64_t ExecuteComparison(const Run& run) {
   return 0;
 }
 
+bool CheckComparisonStrictly(const Instruction& instruction, std::string& why) {
+  if (instruction.operands[1].type != DataType::kInt32) return true;
+  if (instruction.operands[0].memory == Memory::kNone) {
+    return Refuse(why, "this chip cannot compare int32 into the register");
+  }
+  return static_cast<Comparison>(instruction.mode) == Comparison::kEQ ||
+         Refuse(why, "this chip compares int32 only with CMPMODE::EQ");
+}
+
 bool PrepareSelection(Plan& plan) {
   if (!plan.CheckMode(Selection::kRegisterScalar)) return false;
   const auto selection = static_cast<Selection>(plan.instruction.mode);
@@ -167,8 +176,12 @@ uint64_t ExecuteRegisterAccess(const Run& run) {
 
 }  // namespace
 
-extern const Family kComparison = {PrepareComparison, ExecuteComparison};
-extern const Family kSelection = {PrepareSelection, ExecuteSelection};
+extern const Family kComparison = {.prepare = PrepareComparison,
+                                   .execute = ExecuteComparison,
+                                   .check_strictly = CheckComparisonStrictly};
+extern const Family kSelection = {.prepare = PrepareSelection,
+                                  .execute = ExecuteSelection,
+                                  .check_strictly = CheckBlocksAreApart};
 extern const Family kRegisterAccess = {PrepareRegisterAccess, ExecuteRegisterAccess};
 
 }  // namespace vnpu::compute

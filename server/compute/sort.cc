@@ -28,10 +28,13 @@ bool IsHigher(Pair a, Pair b, DataType type) {
 
 bool PrepareSort32(Plan& plan) {
   if (!plan.CheckSameType(1, 0) || !plan.CheckType(2, {DataType::kUint32})) return false;
-  const int64_t count = plan.arguments<Sort32Arguments>().repeats * kGroup;
-  plan.Write(0, Footprint{count * kSortPairBytes});
-  plan.Read(1, Footprint{count * SizeOf(plan.TypeOf(1))});
-  plan.Read(2, Footprint{count * SizeOf(plan.TypeOf(2))});
+  const auto groups = [&](int64_t element) {
+    return Footprint{kGroup * element,
+                     {plan.arguments<Sort32Arguments>().repeats, kGroup * element}};
+  };
+  plan.Write(0, groups(kSortPairBytes));
+  plan.Read(1, groups(SizeOf(plan.TypeOf(1))));
+  plan.Read(2, groups(SizeOf(plan.TypeOf(2))));
   return true;
 }
 

@@ -74,7 +74,8 @@ void CheckFirst(int count, Value value, int line = __builtin_LINE()) {
 }
 
 // Every strided call has two repeats, and a mask with holes. No two of its strides are equal.
-constexpr uint64_t kMask = 0xffff'0ff7'ffff'fffd;
+// The holes come in pairs of lanes, as int4 demands.
+constexpr uint64_t kMask = 0xffff'0ff3'ffff'ffcf;
 #define UNARY_SHAPE 2, 2, 1, 17, 9
 #define BINARY_SHAPE 2, 2, 1, 3, 17, 9, 25
 

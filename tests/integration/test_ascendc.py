@@ -35,7 +35,7 @@ def cases_in(source, *options):
 
 
 CASES = [case for name in ("queues", "sync", "scalars", "built_ins", "buffers", "tensors",
-                           "cube", "streams", "misleading", "signals", "hints")
+                           "cube", "streams", "misleading", "signals", "hints", "rules")
          for case in cases_in(SOURCES / f"{name}.asc")]
 CASES += cases_in(SOURCES / "library_values.asc") + cases_in(SOURCES / "library_mistakes.asc")
 # Raw accesses are found in another way by each compiler, and after its optimiser.
@@ -224,7 +224,7 @@ HOSTS = {
     "launch-forms": "1234 k<<<1>>>()\n",
     "memory": "2 101 1 100000 1\n",
     "last-byte": "",
-    "platform-details": "176 1 3 5\n",
+    "platform-details": "179968 1 3 5\n",
     "few-addresses": "0\n",
     "poll": "",
     "raw-poll": "",
@@ -344,9 +344,9 @@ def test_a_crash_of_the_hosts_own_stays_one(host):
 
 
 @pytest.mark.parametrize("env, answer", [
-    ({}, "20 40 192\n"),
-    ({"VNPU_CHIP": "950"}, "36 72 248\n"),
-    ({"VNPU_CORES": "4"}, "4 4 192\n"),
+    ({}, "20 40 196352\n"),
+    ({"VNPU_CHIP": "950"}, "36 72 253952\n"),
+    ({"VNPU_CORES": "4"}, "4 4 196352\n"),
 ])
 def test_platform_query(host, env, answer):
     assert host("platform", **env).stdout == answer

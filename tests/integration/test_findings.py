@@ -30,7 +30,7 @@ def test_example_has_its_finding_and_its_cure_has_none(run, kind):
 
 def test_page_has_every_kind(run):
     kinds = run("launch 1", "--allow", "?").stderr.split("must be one of ")[1]
-    needing_more_than_a_script = {"limit-reached", "overlap", "peer-lost", "queue-misuse",
+    needing_more_than_a_script = {"limit-reached", "peer-lost", "queue-misuse",
                                   "redundant-sync", "stale-state", "unchecked"}
     assert set(re.findall(r"[a-z-]+", kinds.splitlines()[0])) == (
         set(EXAMPLES) | needing_more_than_a_script)

@@ -30,8 +30,13 @@ def line_of(case):
 
 
 def test_every_call_form_gives_the_right_elements(vnpu, tmp_path):
-    result = vnpu.spawn(build(vnpu, "vector_calls", tmp_path)).finish()
-    assert (result.returncode, result.stderr) == (0, ""), result.stdout
+    """Two calls break a rule of the manual, to show what the chip then does."""
+    source = (KERNELS / "vector_calls.asc").read_text().splitlines()
+    lines = [str(number) for number, line in enumerate(source, 1) if line.endswith("// allowed")]
+    env = {"VNPU_ALLOW": ",".join(f"bad-argument@vector_calls.asc:{line}" for line in lines)}
+    result = vnpu.spawn(build(vnpu, "vector_calls", tmp_path), env=env).finish()
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert re.findall(r":(\d+): (?:warning|error): ", result.stderr) == lines
     assert re.fullmatch(r"\d{3} checks, 0 failed\n", result.stdout)
 
 

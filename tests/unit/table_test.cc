@@ -41,7 +41,10 @@ std::string OperandsOf(const Row& row) {
     const std::string memories = rule.memories.empty() ? "none" : NamesIn(rule.memories);
     operands.push_back(rule.optional && !rule.memories.empty() ? "[" + memories + "]" : memories);
   }
-  return fmt::format("{}{}", fmt::join(operands, "; "), row.operands.apart ? " (apart)" : "");
+  constexpr std::string_view kBySharing[] = {"", " (in place)", " (accumulating)", " (apart)"};
+  return fmt::format(
+      "{}{}", fmt::join(operands, "; "),
+      row.operands.apart ? " (apart)" : kBySharing[static_cast<int>(row.operands.sharing)]);
 }
 
 std::string TypesOf(const TypeRule& rule) {
@@ -50,6 +53,7 @@ std::string TypesOf(const TypeRule& rule) {
     return types == row_terms::kNumbers ? "numbers" : NamesIn(types);
   };
   std::string text = fmt::format("{}: {}", rule.operand, list(rule.on_a2));
+  if (rule.documented != rule.on_a2) text += "; strictly " + list(rule.documented);
   if (rule.elsewhere.empty()) return text + " (A2, A3)";
   return rule.elsewhere == rule.on_a2 ? text : text + "; other chips: " + list(rule.elsewhere);
 }

@@ -71,7 +71,10 @@ void PlatformAscendC::GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const 
     Fail({ExitStatus::kBadInput, "vnpu does not implement GetCoreMemSize for HBM", FindUserLine()});
   }
   bytes = ChipOrFail().BytesOf(local, local == Memory::UB ? CoreKind::kAiv : CoreKind::kAic);
-  if (local == Memory::UB) bytes -= reserved_bytes_;
+  // The A2's toolkit keeps back the end of UB, and tilings are written for what is left.
+  constexpr uint64_t kKeptBackOnA2 = 256;
+  if (local == Memory::UB)
+    bytes -= reserved_bytes_ + (ChipOrFail().is_a2_or_a3() ? kKeptBackOnA2 : 0);
 }
 
 }  // namespace platform_ascendc

@@ -18,6 +18,7 @@
 #include "client/lib/inspect.h"
 #include "client/lib/leak_check.h"
 #include "client/lib/progress.h"
+#include "common/isa/level.h"
 #include "vnpu/embed.h"
 
 namespace vnpu::ascendc {
@@ -225,6 +226,9 @@ LaunchResult Runtime::RunCores(Device& device, const KernelLaunch& launch) {
   options.footprint = launch.timing.kind != Timing::Kind::kAlone || checks_leaks();
   options.blocks = static_cast<int>(launch.blocks);
   options.kernel = cores.type;
+  if (InstructionLevelOf(connection_.value()) > kFirstInstructionLevel) {
+    options.checks.emplace_back("strict");
+  }
   const LaunchContext context{ChosenChip(), cores,           options.blocks,
                               launch.line,  NamesIn(launch), std::make_shared<GmMirror>(device)};
 

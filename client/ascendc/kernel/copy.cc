@@ -6,9 +6,12 @@
 
 #include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/buffers.h"
+#include "client/ascendc/kernel/call_check.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "client/ascendc/kernel/matmul/hooks.h"
+#include "common/isa/names.h"
+#include "common/isa/views.h"
 #include "vnpu/ascendc/cube/layout_copy.h"
 #include "vnpu/ascendc/pipe.h"
 #include "vnpu/detail/vector_op.h"
@@ -42,11 +45,36 @@ Instruction CopyOf(const Operand& to, const Operand& from, uint32_t pieces, int6
   return copy;
 }
 
+// Enough of a copy to tell which cores skip it.
+Instruction PathOf(const Operand& to, const Operand& from) {
+  return {.kind = Kind::kCopy, .operands = {to, from}};
+}
+
+AscendC::DataCopyParams Narrowed(const AscendC::DataCopyParams& shape, const CallCheck& check) {
+  const auto fit = [&](const char* field, int value, bool has_effect) {
+    return static_cast<int>(check.Fit(field, value, UINT16_MAX, has_effect));
+  };
+  const int pieces = fit("blockCount", shape.blockCount, true);
+  const int length = fit("blockLen", shape.blockLen, pieces > 0);
+  const bool has_gaps = pieces > 1 && length > 0;
+  return {pieces, length, fit("srcStride", shape.srcStride, has_gaps),
+          fit("dstStride", shape.dstStride, has_gaps)};
+}
+
+void CheckElementAlignment(const Operand& to, const Operand& from, const CallCheck& check) {
+  const Operand& gm = to.memory == Memory::GM ? to : from;
+  check.RequireOnA2(
+      gm.memory != Memory::GM || gm.offset % SizeOf(gm.type) == 0,
+      "its address in GM is no multiple of {}, the size of an element; DataCopyPad takes any",
+      SizeOf(gm.type));
+}
+
 void PostUnlessEmpty(const Instruction& copy, Line line) {
   if (copy.repeat > 0 && copy.count > 0 && !matmul::HandOverCopy(copy, line)) Post(copy, line);
 }
 
-// Where the vendor leaves padding unspecified, it repeats the piece's first element.
+// Without a value, padding that was asked for is unspecified, and the filler of a piece that has
+// none repeats its first element.
 void AddPadding(Instruction& copy, const AscendC::DataCopyPadParams& padding, Line line) {
   const int element = SizeOf(copy.operands[0].type);
   const int before = padding.leftPadding * element;
@@ -64,6 +92,13 @@ void AddPadding(Instruction& copy, const AscendC::DataCopyPadParams& padding, Li
   if (padding.isPad) {
     bits = before + after > 0 ? std::optional(padding.paddingValue) : std::nullopt;
   }
+  if (!bits && before + after > 0) {
+    bits = ~uint64_t{0};  // A NaN in every floating type.
+    copy.flags |= kSpoils;
+  }
+  CallCheck(copy, line, "DataCopyPad")
+      .RequireOnA2(element < 8 || !padding.isPad || bits.value_or(0) == 0,
+                   "paddingValue must be 0 for a 64-bit type");
   copy.mode = static_cast<uint8_t>(bits ? Padding::kScalar : Padding::kFirstElement);
   copy.scalar = bits.value_or(0) & ~uint64_t{0} >> (64 - 8 * element);
 }
@@ -85,11 +120,17 @@ Operand FillScratch(DataType type, Line line) {
 }  // namespace
 
 void PostCopy(const Operand& to, const Operand& from, int64_t bytes, Line line) {
-  PostUnlessEmpty(CopyOf(to, from, 1, bytes / kBlockBytes * kBlockBytes, line), line);
+  const Instruction copy = CopyOf(to, from, 1, bytes / kBlockBytes * kBlockBytes, line);
+  if (copy.count > 0) CheckElementAlignment(to, from, CallCheck(copy, line, "DataCopy"));
+  PostUnlessEmpty(copy, line);
 }
 
-void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& shape,
+void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& given,
               Line line) {
+  const Instruction path = PathOf(to, from);
+  const CallCheck check(path, line, "DataCopy");
+  const AscendC::DataCopyParams shape = Narrowed(given, check);
+  if (shape.blockCount > 0 && shape.blockLen > 0) CheckElementAlignment(to, from, check);
   if (to.memory == Memory::BT || to.memory == Memory::FB)
     return PostTableCopy(to, from, shape, line);
   Instruction copy = CopyOf(to, from, shape.blockCount, shape.blockLen * kBlockBytes, line);
@@ -105,6 +146,10 @@ void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataC
           fmt::format("chip {} has no DataCopyPad", KernelCore::Current().chip().name), line);
   }
   Instruction copy = CopyOf(to, from, shape.blockCount, shape.blockLen, line);
+  CallCheck(copy, line, "DataCopyPad")
+      .RequireOnA2(shape.blockCount == 0 || shape.blockLen % SizeOf(to.type) == 0,
+                   "blockLen is {} bytes, which splits an element of {}", shape.blockLen,
+                   Name(to.type));
   if (to.memory != Memory::GM) AddPadding(copy, padding, line);
   const auto stride = [&](const Operand& side, int64_t gap) {
     if (side.memory == Memory::GM) return copy.count + gap;
@@ -113,6 +158,16 @@ void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataC
   copy.operands[0].stride = stride(to, shape.dstStride);
   copy.operands[1].stride = stride(from, shape.srcStride);
   PostUnlessEmpty(copy, line);
+}
+
+void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& given,
+                    const AscendC::DataCopyPadParams& padding, Line line) {
+  const Instruction path = PathOf(to, from);
+  const AscendC::DataCopyParams shape = Narrowed(given, CallCheck(path, line, "DataCopyPad"));
+  PostPaddedCopy(to, from,
+                 AscendC::DataCopyExtParams(shape.blockCount, shape.blockLen, shape.srcStride,
+                                            shape.dstStride, 0),
+                 padding, line);
 }
 
 void PostFill(const Operand& to, int64_t elements, uint64_t bits, Line line) {

@@ -86,16 +86,19 @@ bool KernelCore::Prepare(const Instruction& instruction, Line line) {
   last_line_ = line;
   last_line_.library = false;
 
-  // A mix kernel is one source for both kinds of core, and each skips the other's work.
+  if (is_cube() && instruction.kind == Kind::kVector && !line.library && !skipped_vector_work) {
+    skipped_vector_work = line;
+  }
+  return !Skips(instruction);
+}
+
+bool KernelCore::Skips(const Instruction& instruction) const {
   const bool moves_data = instruction.kind == Kind::kCopy || instruction.kind == Kind::kScalar;
   if (is_cube()) {
-    if (instruction.kind == Kind::kVector && !line.library && !skipped_vector_work) {
-      skipped_vector_work = line;
-    }
-    return instruction.kind != Kind::kVector && !(moves_data && Touches(instruction, Memory::UB));
+    return instruction.kind == Kind::kVector || (moves_data && Touches(instruction, Memory::UB));
   }
-  return !(instruction.kind == Kind::kCopy && is_vector() &&
-           launch_.cores.type != KernelType::kAiv && !Touches(instruction, Memory::UB));
+  return instruction.kind == Kind::kCopy && is_vector() && launch_.cores.type != KernelType::kAiv &&
+         !Touches(instruction, Memory::UB);
 }
 
 inline void KernelCore::Post(const Instruction& instruction, Line line, const CallPath& path) {

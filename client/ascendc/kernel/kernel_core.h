@@ -118,6 +118,8 @@ class KernelCore {
   // Both are false on a coupled chip.
   bool is_cube() const { return kind_ == CoreKind::kAic; }
   bool is_vector() const { return chip().split() && !is_cube(); }
+  // A mix kernel is one source for both kinds of core, and each skips the other's work.
+  bool Skips(const Instruction& instruction) const;
   bool Has(Pipe pipe) const { return chip().PipesOf(kind_).Has(pipe); }
   int64_t BytesOf(Memory memory) const { return chip().BytesOf(memory, kind_); }
   // Among the cores of its kind: in the launch, and in a block.

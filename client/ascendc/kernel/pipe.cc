@@ -21,6 +21,19 @@ constexpr int kPresetFlags = 3;
 
 bool PresetsFlags(const KernelCore& core) { return core.Has(Pipe::FIX); }
 
+// Kernels also keep a TPipe as a member and assign the first to it, which makes the two one. So a
+// second is judged only once it is used, or one of them ends.
+void ReportSecondPipe() {
+  KernelCore& core = KernelCore::Current();
+  const auto made_at = std::exchange(core.registers.second_pipe, std::nullopt);
+  if (!made_at) return;
+  core.Warn(
+      {.kind = FindingKind::kBadArgument,
+       .message =
+           "TPipe: another still lives, and only one may at a time; call Destroy on it first"},
+      made_at->first, *made_at->second);
+}
+
 }  // namespace
 
 AscendC::TBuffAddr UnusedMemory(AscendC::TPosition position) {
@@ -41,7 +54,9 @@ using namespace vnpu::ascendc;
 TPipe* GetTPipePtr() { return KernelCore::Current().registers.pipe; }
 
 TPipe& TPipe::operator=(const TPipe& other) {
-  if (this != &other) used_ = other.used_;
+  if (this == &other) return *this;
+  used_ = other.used_;
+  KernelCore::Current().registers.second_pipe.reset();
   return *this;
 }
 
@@ -60,12 +75,16 @@ void TPipe::Init(Line line) {
   line_ = line;
   alive_ = true;
   core.registers.pipe = this;
-  if (core.registers.live_pipes++ > 0) return;
+  if (core.registers.live_pipes++ > 0) {
+    core.registers.second_pipe = {line, &core.CurrentPath()};
+    return;
+  }
   for (EventIds& ids : core.registers.event_ids) ids.taken = 0;
   for (int i = 0; PresetsFlags(core) && i < kPresetFlags; ++i) SetFreshFlag(Event::M_MTE1, line);
 }
 
 uint32_t TPipe::Reserve(TPosition position, uint32_t bytes, Line line) {
+  if (this == GetTPipePtr()) ReportSecondPipe();
   const Memory memory = MemoryAt(position);
   uint32_t& used = used_.bytes[static_cast<int>(memory)];
   const int64_t capacity = ascendc::BytesOf(memory);
@@ -169,6 +188,7 @@ void TPipe::Reset(Line line) {
 
 void TPipe::DestroyWithoutPipeAll(Line line) {
   if (!alive_) return;
+  ReportSecondPipe();
   alive_ = false;
   KernelCore& core = KernelCore::Current();
   DropBuffers(line);

@@ -7,6 +7,7 @@
 
 #include "client/ascendc/kernel/architectures.h"
 #include "client/ascendc/kernel/buffers.h"
+#include "client/ascendc/kernel/call_check.h"
 #include "client/ascendc/kernel/events.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "common/isa/names.h"
@@ -253,6 +254,12 @@ TBuffAddr Scratch::Whole(Line line) const {
 
 TBuffAddr Scratch::Part(uint32_t offset, int64_t bytes, Line line) const {
   TBuffAddr part = Whole(line);
+  const CallCheck check("TBuf", line);
+  check.Require(offset + bytes <= part.dataLen, "a view takes bytes [{}:{}) of a buffer of {}",
+                offset, offset + bytes, part.dataLen);
+  check.Require(offset % kBlockBytes == 0,
+                "a view starts at byte {} of its buffer, which is no multiple of {}", offset,
+                kBlockBytes);
   part.bufferAddr += offset;
   part.dataLen = static_cast<uint32_t>(bytes);
   return part;

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 
+#include "vnpu/ascendc/runtime.h"
 #include "vnpu/ascendc/vector_state.h"
 #include "vnpu/types.h"
 
@@ -34,6 +36,8 @@ struct Registers {
   uint32_t mutexes_taken = 0;
   AscendC::TPipe* pipe = nullptr;
   int live_pipes = 0;
+  // Where a TPipe was made while another lived, until that has been judged.
+  std::optional<std::pair<Line, const CallPath*>> second_pipe;
   uint8_t* system_workspace = nullptr;
 
   EventIds& IdsOf(Event event) { return event_ids[static_cast<int>(event)]; }

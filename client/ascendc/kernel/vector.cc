@@ -2,10 +2,34 @@
 #include "vnpu/ascendc/vector.h"
 
 #include "client/ascendc/kernel/architectures.h"
+#include "client/ascendc/kernel/buffers.h"
+#include "client/ascendc/kernel/call_check.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "vnpu/ascendc/sync.h"
 
 namespace vnpu::ascendc {
+namespace {
+
+// Between NCHW and NHWC. A tile of scratch space is 16 blocks, or 32 for an 8-bit type.
+void CheckTransposition(const Instruction& transpose, const AscendC::TransposeParamsExt& params,
+                        int64_t tiles, int64_t scratch_bytes, Line line) {
+  constexpr int64_t kMostSize = 4095;
+  const int64_t size = SizeOf(transpose.operands[0].type);
+  const int64_t plane = int64_t{params.hSize} * params.wSize;
+  if (params.nSize == 0 || params.cSize == 0 || plane == 0) return;
+  const CallCheck check(transpose, line);
+  check.RequireOnA2(params.cSize <= kMostSize && plane <= kMostSize,
+                    "cSize is {} and hSize * wSize is {}; each must be at most {}", params.cSize,
+                    plane, kMostSize);
+  check.RequireOnA2(plane * size % kBlockBytes == 0,
+                    "hSize * wSize is {}; it must fill a multiple of {} bytes", plane, kBlockBytes);
+  const int64_t needed = tiles * (size == 1 ? 32 : 16) * kBlockBytes;
+  check.RequireOnA2(scratch_bytes >= needed,
+                    "its scratch space has {} bytes, but it needs at least {}", scratch_bytes,
+                    needed);
+}
+
+}  // namespace
 
 Line CallersLine() { return KernelCore::Current().CurrentPath().line.value_or(Line()); }
 
@@ -22,7 +46,7 @@ Operand BitsAtCompareRegister(Line line) {
 }
 
 void Transpose(const Operand& dst, const Operand& src, const AscendC::TransposeParamsExt& params,
-               Line line) {
+               Line line, int64_t scratch_bytes) {
   using AscendC::TransposeType;
   Instruction transpose = VectorCall(VectorOp::kTranspose, line).With(dst).With(src).instruction();
   const auto shape = [&](uint32_t matrices, uint64_t rows, uint64_t columns) {
@@ -40,9 +64,11 @@ void Transpose(const Operand& dst, const Operand& src, const AscendC::TransposeP
       break;
     case TransposeType::TRANSPOSE_NCHW2NHWC:
       shape(params.nSize, params.cSize, plane);
+      CheckTransposition(transpose, params, params.cSize + 2, scratch_bytes, line);
       break;
     case TransposeType::TRANSPOSE_NHWC2NCHW:
       shape(params.nSize, plane, params.cSize);
+      CheckTransposition(transpose, params, 2 * params.cSize + 1, scratch_bytes, line);
       break;
     default:
       NotImplemented("Transpose with this transposeType", line);
@@ -59,6 +85,12 @@ void Interpolate(const Interpolation& call, Mask mask, Line line) {
   };
   const auto barrier = [&] { PostBarrier(PIPE_V, line.ByLibrary()); };
   const int64_t element = SizeOf(call.dst.type);
+  const CallCheck check("BilinearInterpolation", line);
+  check.RequireOnA2(call.horizontal_repeats > 0 && call.vertical_repeats > 0,
+                    "hRepeat is {} and vRepeat is {}; each must be at least 1",
+                    call.horizontal_repeats, call.vertical_repeats);
+  check.RequireOnA2(call.vertical_repeats <= 1 || call.dst_row_elements >= 128,
+                    "vROffset is {}; it must be at least 128", call.dst_row_elements);
   const Operand& gathered = call.scratch;
   const Operand spread = at(call.scratch, kRepeatBytes);  // A block for each weight.
   for (int64_t i = 0; i < int64_t{call.vertical_repeats} * call.horizontal_repeats; ++i) {
@@ -105,7 +137,14 @@ uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& patte
                            .Mode(built_in)
                            .instruction();
   gather.count = counted ? count : 0;
-  gather.repeat = params.repeatTimes;
+  const CallCheck check(gather, line);
+  gather.repeat = check.Fit("repeatTimes", params.repeatTimes, UINT16_MAX);
+  const bool repeats = gather.repeat > 1;
+  Operand* operands = gather.operands;
+  operands[1].block_stride = check.Fit("src0BlockStride", params.src0BlockStride, UINT8_MAX);
+  operands[1].stride = check.Fit("src0RepeatStride", params.src0RepeatStride, UINT16_MAX, repeats);
+  operands[2].stride =
+      check.Fit("src1RepeatStride", params.src1RepeatStride, UINT8_MAX, repeats && built_in == 0);
   return Evaluate(gather, line);
 }
 

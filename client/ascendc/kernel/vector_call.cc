@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "client/ascendc/kernel/architectures.h"
+#include "client/ascendc/kernel/call_check.h"
 #include "client/ascendc/kernel/kernel_core.h"
+#include "common/isa/casts.h"
 #include "common/isa/chip.h"
 #include "common/isa/names.h"
+#include "common/isa/views.h"
 #include "vnpu/ascendc/vector_state.h"
 
 namespace vnpu::ascendc {
@@ -23,36 +25,6 @@ template <typename... Args>
         line);
 }
 
-void CheckRange(VectorOp op, const char* field, int64_t value, int64_t most, Line line) {
-  if (value < 0 || value > most) {
-    Illegal(line, "{}: {} is {}; it must be from 0 to {}", Name(op), field, value, most);
-  }
-}
-
-// What Cast turns a type into on Atlas A2 and A3.
-EnumSet<DataType> CastsOnA2(DataType from) {
-  using enum DataType;
-  switch (from) {
-    case kFloat:
-      return {kFloat, kHalf, kBfloat16, kInt16, kInt32, kInt64};
-    case kHalf:
-      return {kFloat, kInt4, kInt8, kUint8, kInt16, kInt32};
-    case kBfloat16:
-    case kInt64:
-      return {kFloat, kInt32};
-    case kInt4:
-    case kInt8:
-    case kUint8:
-      return {kHalf};
-    case kInt16:
-      return {kHalf, kFloat};
-    case kInt32:
-      return {kHalf, kFloat, kInt16, kInt64};
-    default:
-      return {};
-  }
-}
-
 uint64_t LowBits(uint64_t count) { return count >= 64 ? kAllLanes : (uint64_t{1} << count) - 1; }
 
 }  // namespace
@@ -61,7 +33,7 @@ VectorCall::VectorCall(VectorOp op, Line line)
     : instruction_(Instruction::Of(Kind::kVector, op)), line_(line) {}
 
 VectorCall& VectorCall::With(const Operand& operand, int64_t block_stride, int64_t repeat_stride) {
-  CheckRange(op(), "a block stride", block_stride, UINT16_MAX, line_);
+  block_strides_[operands_] = block_stride;
   Operand& next = instruction_.operands[operands_++];
   next = operand;
   next.block_stride = static_cast<uint16_t>(block_stride);
@@ -71,15 +43,22 @@ VectorCall& VectorCall::With(const Operand& operand, int64_t block_stride, int64
 
 VectorCall& VectorCall::With(const Operand& dst, const Operand& src,
                              const AscendC::UnaryRepeatParams& params) {
-  return With(dst, params.dstBlkStride, params.dstRepStride)
+  return WithFields(kUnaryFields)
+      .With(dst, params.dstBlkStride, params.dstRepStride)
       .With(src, params.srcBlkStride, params.srcRepStride);
 }
 
 VectorCall& VectorCall::With(const Operand& dst, const Operand& src0, const Operand& src1,
                              const AscendC::BinaryRepeatParams& params) {
-  return With(dst, params.dstBlkStride, params.dstRepStride)
+  return WithFields(kBinaryFields)
+      .With(dst, params.dstBlkStride, params.dstRepStride)
       .With(src0, params.src0BlkStride, params.src0RepStride)
       .With(src1, params.src1BlkStride, params.src1RepStride);
+}
+
+VectorCall& VectorCall::UseReservedUb(bool uses) {
+  if (uses && Architecture() == kAtlasA2) instruction_.flags |= kSpoils;
+  return *this;
 }
 
 VectorCall& VectorCall::Scalar(uint64_t bits) {
@@ -106,37 +85,75 @@ void VectorCall::Whole(int64_t elements) {
   VectorState& state = CurrentVectorState();
   state.mask[0] = state.mask[1] = kAllLanes;
   state.counter_mode = false;
-  instruction_.count = IgnoresMask() ? elements - elements % LanesInRepeat() : elements;
+  instruction_.count = elements;
+  if (IgnoresMask()) {
+    const int64_t tail = elements % LanesInRepeat();
+    CallCheck(instruction_, line_)
+        .RequireOnA2(tail == 0,
+                     "count is {}, so its last {} elements are not compared; it must fill a "
+                     "multiple of {} bytes",
+                     elements, tail, kRepeatBytes);
+    instruction_.count -= tail;
+  }
   Send();
 }
 
 void VectorCall::Repeat(Mask mask, int64_t repeat, bool set_mask) {
   const VectorState& state = CurrentVectorState();
   if (IgnoresMask() && (set_mask || !state.counter_mode)) return Unmasked(repeat);
+  const CallCheck check(instruction_, line_);
   if (set_mask && mask.bits == nullptr) {
+    const auto lanes = static_cast<int64_t>(mask.lanes);
+    check.RequireOnA2(state.counter_mode || repeat == 0 || (lanes >= 0 && lanes <= LanesInRepeat()),
+                      "mask is {}, but a repeat has {} elements", lanes, LanesInRepeat());
     SetMaskLanes(mask.lanes, state.counter_mode);
   } else if (set_mask) {
     // An array for a 32-bit type may have just one word.
     SetMaskRegister(LanesInRepeat() > 64 && !state.counter_mode ? mask.bits[1] : 0, mask.bits[0]);
   }
-  instruction_.flags = kMasked;
+  instruction_.flags |= kMasked;
   if (state.counter_mode) {
     instruction_.count = static_cast<int64_t>(state.mask[0]);
   } else {
     std::ranges::copy(state.mask, instruction_.mask);
   }
   if (!state.counter_mode || op() == VectorOp::kCopy) {
-    CheckRange(op(), "repeat", repeat, std::numeric_limits<int32_t>::max(), line_);
-    instruction_.repeat = static_cast<uint32_t>(repeat);
+    instruction_.repeat =
+        check.Fit("repeat", repeat, IsFullReduction(op()) ? INT32_MAX : UINT8_MAX);
   }
+  FitStrides();
   Send();
 }
 
 void VectorCall::Unmasked(int64_t repeat) {
-  instruction_.flags = kMasked;
+  instruction_.flags |= kMasked;
   instruction_.mask[0] = instruction_.mask[1] = kAllLanes;
-  instruction_.repeat = static_cast<uint32_t>(repeat);
+  instruction_.repeat = CallCheck(instruction_, line_).Fit("repeat", repeat, UINT8_MAX);
+  FitStrides();
   Send();
+}
+
+void VectorCall::FitStrides() {
+  const CallCheck check(instruction_, line_);
+  const bool counted = instruction_.count > 0;
+  const int64_t lanes = LanesInRepeat();
+  const int64_t repeats = counted && op() != VectorOp::kCopy
+                              ? (instruction_.count + lanes - 1) / lanes
+                              : instruction_.repeat;
+  const bool several_blocks = repeats > 0 && (counted ? instruction_.count > lanes / 8
+                                                      : instruction_.mask[0] >> lanes / 8 != 0 ||
+                                                            instruction_.mask[1] != 0);
+  const bool packs_bits = op() == VectorOp::kCompare || op() == VectorOp::kCompares;
+  for (int i = 0; i < operands_; ++i) {
+    Operand& operand = instruction_.operands[i];
+    const bool is_strided = i > 0 || !packs_bits;
+    operand.block_stride =
+        check.Fit(i == 0 ? "the destination's block stride" : "a source's block stride",
+                  block_strides_[i], fields_.block, is_strided && several_blocks);
+    operand.stride =
+        check.Fit(i == 0 ? "the destination's repeat stride" : "a source's repeat stride",
+                  operand.stride, fields_.repeat, is_strided && repeats > 1);
+  }
 }
 
 int VectorCall::LanesInRepeat() const {
@@ -158,7 +175,7 @@ bool VectorCall::IgnoresMask() const {
 void VectorCall::CheckCast() const {
   const DataType to = instruction_.operands[0].type;
   const DataType from = instruction_.operands[1].type;
-  if (Architecture() == kAtlasA2 && !CastsOnA2(from).Has(to)) {
+  if (Architecture() == kAtlasA2 && RoundingsOnA2(from, to).empty()) {
     Illegal(line_, "Cast: this chip cannot convert {} to {}; go through half or float", Name(from),
             Name(to));
   }
@@ -184,6 +201,7 @@ void VectorCall::Send() {
     case kReduceSum:
     case kReduceMax:
     case kReduceMin:
+      if (Architecture() == kAtlasA2) instruction_.flags |= kSpoils;
       // Where the vendor's library leaves the scratch tensor alone, any tensor may stand for it.
       if (Architecture() == kAscend950 ||
           (Architecture() == kAtlasA2 && op() == kReduceSum && !instruction_.Has(kMasked))) {
@@ -191,6 +209,10 @@ void VectorCall::Send() {
       }
       break;
     case kBrcb:
+      CallCheck(instruction_, line_)
+          .RequireOnA2(operands[0].block_stride != 0 || instruction_.repeat == 0,
+                       "the destination's block stride is 0, which is undefined");
+      [[fallthrough]];
     case kGatherb:
       if (operands[0].block_stride == 0) operands[0].block_stride = 1;
       break;

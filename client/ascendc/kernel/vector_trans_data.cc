@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/ascendc/kernel/buffers.h"
+#include "client/ascendc/kernel/call_check.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "client/ascendc/kernel/post_arguments.h"
 #include "common/isa/vector_arguments.h"
@@ -36,17 +37,19 @@ Operand OperandOfList(const uint64_t* addresses, DataType type, int64_t (&places
 void PostTransData(const uint64_t* to, const uint64_t* from, DataType type,
                    const AscendC::TransDataTo5HDParams& how, Line line) {
   if (KernelCore::Current().is_cube()) return;
-  TransDataArguments arguments{.repeats = how.repeatTimes,
-                               .destination_stride = how.dstRepStride,
-                               .source_stride = how.srcRepStride,
-                               .destination_high_half = how.dstHighHalf,
-                               .source_high_half = how.srcHighHalf};
+  const CallCheck check("TransDataTo5HD", line);
+  TransDataArguments arguments{
+      .repeats = check.Fit("repeatTimes", how.repeatTimes, UINT8_MAX),
+      .destination_stride = check.Fit("dstRepStride", how.dstRepStride, UINT16_MAX),
+      .source_stride = check.Fit("srcRepStride", how.srcRepStride, UINT16_MAX),
+      .destination_high_half = how.dstHighHalf,
+      .source_high_half = how.srcHighHalf};
   Operand destination = OperandOfList(to, type, arguments.destinations, line);
   Operand source = OperandOfList(from, type, arguments.sources, line);
   // The hardware adds the strides even to a repeat that is the only one.
-  if (how.repeatTimes == 1) {
-    destination.offset += how.dstRepStride * kBlockBytes;
-    source.offset += how.srcRepStride * kBlockBytes;
+  if (arguments.repeats == 1) {
+    destination.offset += arguments.destination_stride * kBlockBytes;
+    source.offset += arguments.source_stride * kBlockBytes;
   }
   PostWith(VectorOp::kTransDataTo5HD, {destination, source}, arguments, line);
 }

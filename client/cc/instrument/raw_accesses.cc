@@ -27,6 +27,12 @@ bool MayBeOnDevice(const Value* pointer) {
   return !isa<AllocaInst, GlobalValue>(getUnderlyingObject(pointer));
 }
 
+bool IsRemainderByVariable(const Instruction& instruction) {
+  const unsigned opcode = instruction.getOpcode();
+  return (opcode == Instruction::SRem || opcode == Instruction::URem) &&
+         instruction.getType()->isIntegerTy() && !isa<Constant>(instruction.getOperand(1));
+}
+
 class Instrumenter {
  public:
   explicit Instrumenter(Module& module)
@@ -42,10 +48,13 @@ class Instrumenter {
     function.removeFnAttr(Attribute::Memory);
     scratch_.clear();
     std::vector<Instruction*> accesses;
+    std::vector<Instruction*> remainders;
     for (Instruction& instruction : instructions(function)) {
       if (instruction.mayReadOrWriteMemory()) accesses.push_back(&instruction);
+      if (IsRemainderByVariable(instruction)) remainders.push_back(&instruction);
     }
     for (Instruction* access : accesses) Instrument(*access);
+    for (Instruction* remainder : remainders) AllowZeroDivisor(*remainder);
   }
 
  private:
@@ -156,6 +165,21 @@ class Instrumenter {
     Value* position = builder_.CreateSub(address, Watched(kGmBegin));
     Value* in_gm = builder_.CreateICmpULT(position, Watched(kGmBytes));
     return builder_.CreateOr(in_gm, builder_.CreateICmpULT(address, Watched(kLocalBytes)));
+  }
+
+  // Kernels work out `length % tile` whether or not their branch has tiles, which the device lets
+  // pass. During a launch it gives the dividend, as on aarch64; the host's own still traps.
+  void AllowZeroDivisor(Instruction& remainder) {
+    Value* dividend = remainder.getOperand(0);
+    Value* divisor = remainder.getOperand(1);
+    builder_.SetInsertPoint(&remainder);
+    Value* excused = builder_.CreateAnd(builder_.CreateIsNull(divisor),
+                                        builder_.CreateIsNotNull(Watched(kLocalBytes)));
+    Instruction* safe = remainder.clone();
+    safe->setOperand(
+        1, builder_.CreateSelect(excused, ConstantInt::get(divisor->getType(), 1), divisor));
+    remainder.replaceAllUsesWith(builder_.CreateSelect(excused, dividend, builder_.Insert(safe)));
+    remainder.eraseFromParent();
   }
 
   Value* Watched(WatchedField field) {

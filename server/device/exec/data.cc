@@ -8,6 +8,7 @@
 #include "common/isa/views.h"
 #include "server/device/exec/legality.h"
 #include "server/device/exec/scratch.h"
+#include "server/device/exec/strict.h"
 
 namespace vnpu::device {
 namespace {
@@ -76,6 +77,7 @@ bool PassesLimit(const Operand& tensor, Range range) {
         ReportPastLimit(machine, work, i, range);
     }
   }
+  if (IsStrict(machine)) CheckDataAgainstManual(machine, work, BuffersOf(work));
   return true;
 }
 
@@ -142,6 +144,7 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
   for (int i = 0; i < kMaxOperands; ++i) {
     if (work.extents[i].written) TouchOperand(machine, work, i, write_mode, view);
   }
+  if (machine.config.check_uninit && in.Has(kSpoils)) MarkUnspecified(work);
   const uint64_t value =
       in.kind == Kind::kAccess ? 0 : compute::Execute(in, BuffersOf(work), core.registers);
   if (in.kind == Kind::kCube) machine.budget -= kUnitsPerCubeInstruction;

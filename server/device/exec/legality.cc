@@ -12,6 +12,7 @@
 #include "common/isa/warning.h"
 #include "server/device/exec/barriers.h"
 #include "server/device/exec/slots.h"
+#include "server/device/exec/strict.h"
 
 namespace vnpu::device {
 namespace {
@@ -202,7 +203,8 @@ class Judge {
 
   bool CheckCounter(CounterView counter) {
     if (counter.op() == CounterOp::kSyncAll) {
-      return ChipHas(Feature::kHardSyncAll) && NeedsIssuer() && RunsOn(Pipe::S) && AllBlocksFit();
+      return ChipHas(Feature::kHardSyncAll) && NeedsIssuer() && RunsOn(Pipe::S) && AllBlocksFit() &&
+             HasCubesToMeet();
     }
     const bool sets = counter.op() == CounterOp::kSet;
     const int mode = counter.mode();
@@ -221,6 +223,12 @@ class Judge {
     if (!RunsOn(names_pipe ? pipe : IssuersPipe())) return false;
     if (work_.stamp.lane == Pipe::S) work_.stamp.lane = check::kIssuerLane;
     return AllBlocksFit();
+  }
+
+  bool HasCubesToMeet() {
+    return !in_.Has(kMix) || machine_.topology.cubes_per_block() > 0 || !IsStrict(machine_) ||
+           Fail(FindingKind::kDeadlock,
+                "without isAIVOnly it waits for the cube cores, but this launch has none");
   }
 
   bool CheckMode(int mode, bool sets) {

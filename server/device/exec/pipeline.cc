@@ -14,6 +14,7 @@
 #include "server/device/exec/polls.h"
 #include "server/device/exec/scalars.h"
 #include "server/device/exec/slots.h"
+#include "server/device/exec/strict.h"
 #include "server/device/exec/warnings.h"
 
 namespace vnpu::device {
@@ -69,7 +70,9 @@ Tick NextTick(Core& core, const Work& work) {
 
 [[gnu::noinline]] void Refuse(Machine& machine, Core& core, Work& work, Fault fault) {
   work.stamp.tick = (core.has_issuer ? core.tick : core[work.pipe()].issued) + 1;
-  if (OnlyWarns(fault.kind)) return AddWarning(machine, work);
+  if (work.instruction.Is(Kind::kFault, fault.kind) && GoesOn(work.instruction)) {
+    return AddWarning(machine, work);
+  }
   const bool is_typo =
       work.call.ticket != 0 && !work.call.for_value && fault.kind != FindingKind::kOversubscribed;
   machine.Answer(work, {.error = is_typo ? ErrorCode::kInvalidArgument : ErrorCode::kAborted,
@@ -86,6 +89,7 @@ void Account(Machine& machine, Core& core, Work& work) {
     work.autosync = core.autosync;
     if (in.operands[0].memory == Memory::GM) work.stamp.may_signal = MaySignal(machine, work);
     CheckTensorLimits(machine, work);
+    if (in.kind == Kind::kVector && IsStrict(machine)) CheckAgainstManual(machine, work);
   } else if (in.kind == Kind::kCacheFlush) {
     core[Pipe::S].issued_access = work.stamp.tick;
   } else if (in.kind == Kind::kFlag) {

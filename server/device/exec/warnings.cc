@@ -22,8 +22,9 @@ bool AnyIsWritten(const GlobalMemory& gm) {
 void AddWarning(Machine& machine, Work& work) {
   machine.Answer(work, {});
   const Warning warning = WarningOf(work.instruction, machine.sites[work.stamp.site].note);
-  check::Diagnosis* found =
-      machine.findings.Count(warning.kind, check::Severity::kWarning, {&work.stamp, 1});
+  const auto severity =
+      OnlyWarns(warning.kind) ? check::Severity::kWarning : check::Severity::kError;
+  check::Diagnosis* found = machine.findings.Count(warning.kind, severity, {&work.stamp, 1});
   if (found == nullptr) return;
   found->message = warning.message;
   found->fix = warning.fix;

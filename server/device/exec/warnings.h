@@ -5,7 +5,7 @@
 
 namespace vnpu::device {
 
-// `work` is a Fault of a kind that only warns.
+// `work` is a Fault after which the launch goes on.
 void AddWarning(Machine& machine, Work& work);
 // At the end of the launch, takes back those that were meant for a launch that did nothing.
 void SettleWarnings(Machine& machine, bool stopped);

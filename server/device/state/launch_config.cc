@@ -75,9 +75,11 @@ LaunchConfig::LaunchConfig(const v1::LaunchSpec& spec, const Chip& device_chip, 
       check_uninit = true;
     } else if (EqualIgnoringCase(check, "redundant")) {
       check_redundant = true;
+    } else if (EqualIgnoringCase(check, "strict")) {
+      check_strict = true;
     } else {
       throw InvalidArgument(
-          fmt::format("check '{}' is unknown; the checks are uninit, redundant", check));
+          fmt::format("check '{}' is unknown; the checks are uninit, redundant, strict", check));
     }
   }
   wants_footprint = spec.footprint();

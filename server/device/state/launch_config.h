@@ -44,6 +44,7 @@ struct LaunchConfig {
   bool autosync;
   size_t queue_depth;
   check::AllowList allow;
+  bool check_strict = false;
   bool check_uninit = false;
   bool check_redundant = false;
   bool wants_footprint = false;

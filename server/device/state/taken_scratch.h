@@ -14,7 +14,8 @@ class TakenScratch {
   struct Part {
     check::Range range;
     check::Stamp call;
-    bool held_value = false;  // The kernel had written it before the call.
+    bool held_value = false;   // The kernel had written it before the call.
+    bool is_reserved = false;  // The call took the top of UB, not what the TPipe has left.
   };
 
   std::span<const Part> parts() const { return parts_; }

@@ -3,32 +3,57 @@
 #include <fmt/core.h>
 
 #include "client/ascendc/kernel/buffers.h"
+#include "client/ascendc/kernel/call_check.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "client/ascendc/kernel/post_arguments.h"
 #include "common/isa/cube_arguments.h"
 
 namespace vnpu::ascendc {
-namespace {}  // namespace
+namespace {
+constexpr int64_t kMostMatrices = 4095;
+
+AscendC::Nz2NdParamsFull Narrowed(const AscendC::Nz2NdParamsFull& how, const CallCheck& check) {
+  const auto matrices = static_cast<int>(check.Fit("ndNum", how.ndNum, kMostMatrices));
+  const auto fit = [&](const char* field, int value, bool has_effect) {
+    return static_cast<int>(check.Fit(field, value, UINT16_MAX, has_effect && matrices > 0));
+  };
+  return {matrices,
+          fit("nValue", how.nValue, true),
+          fit("dValue", how.dValue, true),
+          fit("srcNdMatrixStride", how.srcNdMatrixStride, matrices > 1),
+          fit("srcNStride", how.srcNStride, how.dValue > kFractalRows),
+          fit("dstDStride", how.dstDStride, how.nValue > 1),
+          fit("dstNdMatrixStride", how.dstNdMatrixStride, matrices > 1)};
+}
+
+}  // namespace
 
 void PostNdToNz(const Operand& to, const Operand& from, const AscendC::Nd2NzParams& how,
                 Line line) {
+  const CallCheck check("DataCopy", line);
+  const int64_t matrices = check.Fit("ndNum", how.ndNum, kMostMatrices);
+  const auto fit = [&](const char* field, int value, bool has_effect) {
+    return check.Fit(field, value, UINT16_MAX, has_effect && matrices > 0);
+  };
   const int64_t size = SizeOf(to.type);
-  const NdToNzArguments matrix{.rows = how.nValue,
-                               .columns = how.dValue,
-                               .source_stride = how.srcDValue,
-                               .column_stride = how.dstNzC0Stride,
-                               .row_stride = how.dstNzNStride};
-  for (int64_t i = 0; i < how.ndNum; ++i) {
-    PostWith(CubeOp::kNdToNz,
-             {Advanced(to, i * how.dstNzMatrixStride * size),
-              Advanced(from, i * how.srcNdMatrixStride * size)},
-             matrix, line);
+  const NdToNzArguments matrix{
+      .rows = fit("nValue", how.nValue, true),
+      .columns = fit("dValue", how.dValue, true),
+      .source_stride = fit("srcDValue", how.srcDValue, how.nValue > 1),
+      .column_stride = fit("dstNzC0Stride", how.dstNzC0Stride, how.dValue * size > kBlockBytes),
+      .row_stride = fit("dstNzNStride", how.dstNzNStride, how.nValue > 1)};
+  const int64_t to_step = fit("dstNzMatrixStride", how.dstNzMatrixStride, matrices > 1) * size;
+  const int64_t from_step = fit("srcNdMatrixStride", how.srcNdMatrixStride, matrices > 1) * size;
+  for (int64_t i = 0; i < matrices; ++i) {
+    PostWith(CubeOp::kNdToNz, {Advanced(to, i * to_step), Advanced(from, i * from_step)}, matrix,
+             line);
   }
 }
 
 // As on the device, it is a plain copy for each column.
-void PostNzToNd(const Operand& to, const Operand& from, const AscendC::Nz2NdParamsFull& how,
+void PostNzToNd(const Operand& to, const Operand& from, const AscendC::Nz2NdParamsFull& given,
                 Line line) {
+  const AscendC::Nz2NdParamsFull how = Narrowed(given, CallCheck("DataCopy", line));
   constexpr int kWidth = kFractalRows;
   if (how.dValue % kWidth != 0) {
     Fault(FindingKind::kBadArgument,

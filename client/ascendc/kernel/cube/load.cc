@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "client/ascendc/kernel/call_check.h"
 #include "client/ascendc/kernel/kernel_core.h"
 #include "client/ascendc/kernel/post_arguments.h"
 #include "common/isa/cube_arguments.h"
@@ -20,13 +21,16 @@ void PostLoad(const Operand& to, const Operand& from, const AscendC::LoadData2DP
                       Name(to.type)),
           line);
   }
-  PostWith(CubeOp::kLoadData, {to, Advanced(from, int64_t{how.startIndex} * kFractalBytes)},
-           LoadDataArguments{.count = how.repeatTimes,
-                             .source_stride = how.srcStride,
-                             .destination_gap = how.dstGap,
-                             .transpose = transpose,
-                             .descending = how.addrMode != 0},
-           line);
+  const CallCheck check("LoadData", line);
+  const bool repeats = how.repeatTimes > 1;
+  PostWith(
+      CubeOp::kLoadData, {to, Advanced(from, int64_t{how.startIndex} * kFractalBytes)},
+      LoadDataArguments{.count = check.Fit("repeatTimes", how.repeatTimes, UINT8_MAX),
+                        .source_stride = check.Fit("srcStride", how.srcStride, UINT16_MAX, repeats),
+                        .destination_gap = check.Fit("dstGap", how.dstGap, UINT16_MAX, repeats),
+                        .transpose = transpose,
+                        .descending = how.addrMode != 0},
+      line);
 }
 
 void PostLoad(const Operand& to, const Operand& from, const AscendC::LoadData2dTransposeParams& how,
@@ -35,14 +39,18 @@ void PostLoad(const Operand& to, const Operand& from, const AscendC::LoadData2dT
     Fault(FindingKind::kBadArgument, "LoadDataWithTranspose: only L0B takes int4", line);
   }
   const int64_t square = FractalsInSquare(to.type) * kFractalBytes;
-  PostWith(CubeOp::kLoadData, {to, Advanced(from, how.startIndex * square)},
-           LoadDataArguments{.count = how.repeatTimes,
-                             .source_stride = how.srcStride,
-                             .destination_gap = how.dstGap,
-                             .fractal_gap = how.dstFracGap,
-                             .transpose = true,
-                             .descending = how.addrMode != 0},
-           line);
+  const CallCheck check("LoadDataWithTranspose", line);
+  const bool repeats = how.repeatTimes > 1;
+  PostWith(
+      CubeOp::kLoadData, {to, Advanced(from, how.startIndex * square)},
+      LoadDataArguments{.count = check.Fit("repeatTimes", how.repeatTimes, UINT8_MAX),
+                        .source_stride = check.Fit("srcStride", how.srcStride, UINT16_MAX, repeats),
+                        .destination_gap = check.Fit("dstGap", how.dstGap, UINT16_MAX, repeats),
+                        .fractal_gap = check.Fit("dstFracGap", how.dstFracGap, UINT16_MAX,
+                                                 square > kFractalBytes),
+                        .transpose = true,
+                        .descending = how.addrMode != 0},
+      line);
 }
 
 void PostSparseLoad(const Operand& to, const Operand& from, const Operand& indices,

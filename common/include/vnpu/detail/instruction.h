@@ -71,7 +71,7 @@ enum class Padding : uint8_t {
 // Bits of Instruction::flags.
 constexpr uint8_t kMix = 1;        // Slot, Counter: not isAIVOnly.
 constexpr uint8_t kUncached = 2;   // Scalar: bypasses the scalar cache.
-constexpr uint8_t kContinues = 4;  // Access: a further range of the client's previous Access.
+constexpr uint8_t kContinues = 4;  // Access: a further range of the previous one. See views.h too.
 constexpr uint8_t kMasked = 8;     // Vector: the mask/repeat form.
 constexpr uint8_t kKnownFlags = kMix | kUncached | kContinues | kMasked;
 

@@ -3,26 +3,28 @@
 
 #include <cstdint>
 
+#include "vnpu/ascendc/narrow.h"
 #include "vnpu/ascendc/tensor.h"
 
 namespace AscendC {
 
 // Lengths and gaps count 32-byte blocks for DataCopy, and as DataCopyExtParams for DataCopyPad.
 struct DataCopyParams {
-  constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t source_gap,
-                           uint16_t destination_gap)
+  constexpr DataCopyParams(vnpu::ascendc::Narrow16 count, vnpu::ascendc::Narrow16 length,
+                           vnpu::ascendc::Narrow16 source_gap,
+                           vnpu::ascendc::Narrow16 destination_gap)
       : blockCount(count), blockLen(length), srcStride(source_gap), dstStride(destination_gap) {}
   constexpr DataCopyParams() : DataCopyParams(1, 0, 0, 0) {}
 
-  uint16_t blockCount;
-  uint16_t blockLen;
+  vnpu::ascendc::Narrow16 blockCount;
+  vnpu::ascendc::Narrow16 blockLen;
   union {
-    uint16_t srcStride;
-    uint16_t srcGap;
+    vnpu::ascendc::Narrow16 srcStride;
+    vnpu::ascendc::Narrow16 srcGap;
   };
   union {
-    uint16_t dstStride;
-    uint16_t dstGap;
+    vnpu::ascendc::Narrow16 dstStride;
+    vnpu::ascendc::Narrow16 dstGap;
   };
 };
 
@@ -89,9 +91,11 @@ namespace vnpu::ascendc {
 
 // `bytes` is rounded down to whole blocks.
 void PostCopy(const Operand& to, const Operand& from, int64_t bytes, Line line);
-void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& shape,
+void PostCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& given,
               Line line);
 void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataCopyExtParams& shape,
+                    const AscendC::DataCopyPadParams& padding, Line line);
+void PostPaddedCopy(const Operand& to, const Operand& from, const AscendC::DataCopyParams& given,
                     const AscendC::DataCopyPadParams& padding, Line line);
 void PostFill(const Operand& to, int64_t elements, uint64_t bits, Line line);
 
@@ -105,10 +109,6 @@ void PostSliceCopy(const Slice& to, const Slice& from, uint32_t dimensions, Line
 void SetAtomic(Atomic mode);
 void SetAtomic(DataType type);
 void SetPadBits(uint64_t bits);
-
-constexpr AscendC::DataCopyExtParams Widened(const AscendC::DataCopyParams& shape) {
-  return {shape.blockCount, shape.blockLen, shape.srcStride, shape.dstStride, 0};
-}
 
 template <typename T>
 AscendC::DataCopyPadParams WithBits(const AscendC::DataCopyPadExtParams<T>& padding) {
@@ -185,7 +185,7 @@ template <typename T>
 void DataCopyPad(const LocalTensor<T>& to, const GlobalTensor<T>& from, const DataCopyParams& shape,
                  const DataCopyPadParams& padding, vnpu::ascendc::Line line = {}) {
   using namespace vnpu::ascendc;
-  PostPaddedCopy(to.operand(), from.operand(line), Widened(shape), padding, line);
+  PostPaddedCopy(to.operand(), from.operand(line), shape, padding, line);
 }
 
 template <typename T, PaddingMode kMode = PaddingMode::Normal>
@@ -199,7 +199,7 @@ void DataCopyPad(const GlobalTensor<T>& to, const LocalTensor<T>& from,
 template <typename T>
 void DataCopyPad(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& shape,
                  vnpu::ascendc::Line line = {}) {
-  DataCopyPad(to, from, vnpu::ascendc::Widened(shape), line);
+  vnpu::ascendc::PostPaddedCopy(to.operand(line), from.operand(), shape, {}, line);
 }
 
 template <typename T, TPosition = TPosition::MAX>

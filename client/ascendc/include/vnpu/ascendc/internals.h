@@ -79,8 +79,8 @@ void DataCopyPadGm2UBImpl(T* to, const T* from, const DataCopyParams& shape,
                           const DataCopyPadParams& padding, uint8_t /*cache*/ = 0,
                           vnpu::ascendc::Line line = {}) {
   using namespace vnpu::ascendc;
-  PostPaddedCopy(InUb(to, {__func__, line}), GlobalOperand(from, DataTypeOf<T>(), line),
-                 Widened(shape), padding, line);
+  PostPaddedCopy(InUb(to, {__func__, line}), GlobalOperand(from, DataTypeOf<T>(), line), shape,
+                 padding, line);
 }
 
 template <typename T>
@@ -92,9 +92,11 @@ void DataCopyPadUB2GMImpl(T* to, const T* from, const DataCopyExtParams& shape,
 }
 
 template <typename T>
-void DataCopyPadUB2GMImpl(T* to, const T* from, const DataCopyParams& shape, uint8_t cache = 0,
+void DataCopyPadUB2GMImpl(T* to, const T* from, const DataCopyParams& shape, uint8_t /*cache*/ = 0,
                           vnpu::ascendc::Line line = {}) {
-  DataCopyPadUB2GMImpl(to, from, vnpu::ascendc::Widened(shape), cache, line);
+  using namespace vnpu::ascendc;
+  PostPaddedCopy(GlobalOperand(to, DataTypeOf<T>(), line), InUb(from, {__func__, line}), shape, {},
+                 line);
 }
 
 template <typename T>

@@ -8,21 +8,22 @@
 
 namespace AscendC {
 
-#define VNPU_UNARY(Name)                                                                      \
-  template <typename T>                                                                       \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,              \
-            vnpu::ascendc::Line line = {}) {                                                  \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                  \
-        .With(dst.operand())                                                                  \
-        .With(src.operand())                                                                  \
-        .Count(count);                                                                        \
-  }                                                                                           \
-  template <typename T, bool kSetMask = true>                                                 \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, vnpu::ascendc::Mask mask,   \
-            uint8_t repeat, const UnaryRepeatParams& params, vnpu::ascendc::Line line = {}) { \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                  \
-        .With(dst.operand(), src.operand(), params)                                           \
-        .Repeat(mask, repeat, kSetMask);                                                      \
+#define VNPU_UNARY(Name)                                                                    \
+  template <typename T>                                                                     \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,            \
+            vnpu::ascendc::Line line = {}) {                                                \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                \
+        .With(dst.operand())                                                                \
+        .With(src.operand())                                                                \
+        .Count(count);                                                                      \
+  }                                                                                         \
+  template <typename T, bool kSetMask = true>                                               \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, vnpu::ascendc::Mask mask, \
+            vnpu::ascendc::Narrow8 repeat, const UnaryRepeatParams& params,                 \
+            vnpu::ascendc::Line line = {}) {                                                \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                \
+        .With(dst.operand(), src.operand(), params)                                         \
+        .Repeat(mask, repeat, kSetMask);                                                    \
   }
 
 VNPU_UNARY(Abs)
@@ -41,6 +42,7 @@ VNPU_UNARY(Sqrt)
   void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,                      \
             const LocalTensor<Source>& src1, int32_t count, vnpu::ascendc::Line line = {}) { \
     vnpu::ascendc::VectorCall(vnpu::VectorOp::Op, line)                                      \
+        .UseReservedUb(vnpu::VectorOp::Op == vnpu::VectorOp::kAddDeqRelu)                    \
         .With(dst.operand())                                                                 \
         .With(src0.operand())                                                                \
         .With(src1.operand())                                                                \
@@ -48,9 +50,11 @@ VNPU_UNARY(Sqrt)
   }                                                                                          \
   template <__VA_ARGS__, bool kSetMask = true>                                               \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,                      \
-            const LocalTensor<Source>& src1, vnpu::ascendc::Mask mask, uint8_t repeat,       \
-            const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {               \
+            const LocalTensor<Source>& src1, vnpu::ascendc::Mask mask,                       \
+            vnpu::ascendc::Narrow8 repeat, const BinaryRepeatParams& params,                 \
+            vnpu::ascendc::Line line = {}) {                                                 \
     vnpu::ascendc::VectorCall(vnpu::VectorOp::Op, line)                                      \
+        .UseReservedUb(vnpu::VectorOp::Op == vnpu::VectorOp::kAddDeqRelu)                    \
         .With(dst.operand(), src0.operand(), src1.operand(), params)                         \
         .Repeat(mask, repeat, kSetMask);                                                     \
   }
@@ -83,8 +87,9 @@ VNPU_CONVERTING(SubReluCast)
 
 template <bool kSetMask>
 void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
-                const LocalTensor<int32_t>& src1, vnpu::ascendc::Mask mask, uint8_t repeat,
-                const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {
+                const LocalTensor<int32_t>& src1, vnpu::ascendc::Mask mask,
+                vnpu::ascendc::Narrow8 repeat, const BinaryRepeatParams& params,
+                vnpu::ascendc::Line line = {}) {
   AddDeqRelu<half, int32_t, kSetMask>(dst, src0, src1, mask, repeat, params, line);
 }
 
@@ -101,8 +106,8 @@ void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
   }                                                                                         \
   template <__VA_ARGS__, bool kSetMask = true>                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<Value> scalar, \
-            vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,      \
-            vnpu::ascendc::Line line = {}) {                                                \
+            vnpu::ascendc::Mask mask, vnpu::ascendc::Narrow8 repeat,                        \
+            const UnaryRepeatParams& params, vnpu::ascendc::Line line = {}) {               \
     vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                \
         .With(dst.operand(), src.operand(), params)                                         \
         .Scalar(vnpu::ascendc::BitsOf<PrimT<Source>>(scalar))                               \
@@ -127,8 +132,8 @@ VNPU_WITH_SCALAR_OF(Axpy, U, U, typename T, typename U)
 
 template <typename T, bool kSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> places,
-                vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,
-                bool round, vnpu::ascendc::Line line = {}) {
+                vnpu::ascendc::Mask mask, vnpu::ascendc::Narrow8 repeat,
+                const UnaryRepeatParams& params, bool round, vnpu::ascendc::Line line = {}) {
   using vnpu::VectorOp;
   vnpu::ascendc::VectorCall(
       round && std::is_signed_v<PrimT<T>> ? VectorOp::kShiftRightRounded : VectorOp::kShiftRight,
@@ -140,8 +145,8 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> p
 
 template <typename T, typename U, bool kSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> places,
-                vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,
-                bool round, vnpu::ascendc::Line line = {}) {
+                vnpu::ascendc::Mask mask, vnpu::ascendc::Narrow8 repeat,
+                const UnaryRepeatParams& params, bool round, vnpu::ascendc::Line line = {}) {
   ShiftRight<T, kSetMask>(dst, src, places, mask, repeat, params, round, line);
 }
 

@@ -25,6 +25,15 @@ struct Mask {
   const uint64_t* bits = nullptr;
 };
 
+// The largest strides that a call's arguments can hold.
+struct StrideFields {
+  int64_t block = UINT16_MAX;
+  int64_t repeat = UINT16_MAX;
+};
+inline constexpr StrideFields kUnaryFields = {UINT16_MAX, UINT8_MAX};
+inline constexpr StrideFields kBinaryFields = {UINT8_MAX, UINT8_MAX};
+inline constexpr StrideFields kCopyFields = {UINT16_MAX, 4095};
+
 class VectorCall {
  public:
   VectorCall(VectorOp op, Line line);
@@ -37,6 +46,13 @@ class VectorCall {
                    const AscendC::UnaryRepeatParams& params);
   VectorCall& With(const Operand& dst, const Operand& src0, const Operand& src1,
                    const AscendC::BinaryRepeatParams& params);
+
+  VectorCall& WithFields(StrideFields fields) {
+    fields_ = fields;
+    return *this;
+  }
+  // For a call whose code in the vendor's library keeps scratch data at the top of UB.
+  VectorCall& UseReservedUb(bool uses);
 
   VectorCall& Scalar(uint64_t bits);
   template <typename Enum>
@@ -53,7 +69,7 @@ class VectorCall {
   // Whole repeats, whatever the mask register holds.
   void Unmasked(int64_t repeat);
 
-  // For the few calls that have a form of their own.
+  // For the few calls that have a form of their own, and check their strides themselves.
   Instruction& instruction() { return instruction_; }
 
  private:
@@ -61,11 +77,14 @@ class VectorCall {
   int LanesInRepeat() const;
   bool IgnoresMask() const;
   void CheckCast() const;
+  void FitStrides();
   void Send();
 
   Instruction instruction_;
   Line line_;
   int operands_ = 0;
+  StrideFields fields_;
+  int64_t block_strides_[kMaxOperands] = {};  // As given.
 };
 
 void SetMaskRegister(uint64_t high, uint64_t low);

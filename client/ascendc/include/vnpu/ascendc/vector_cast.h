@@ -19,7 +19,7 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
 
 template <typename T, typename U, bool kSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode,
-          vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,
+          vnpu::ascendc::Mask mask, vnpu::ascendc::Narrow8 repeat, const UnaryRepeatParams& params,
           vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kCast, line)
       .With(dst.operand(), src.operand(), params)

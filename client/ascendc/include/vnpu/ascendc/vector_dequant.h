@@ -81,7 +81,8 @@ void SetDeqScale(const LocalTensor<T>& table, const VdeqInfo& entries,
   template <typename T, typename U, bool kSetMask = true, bool kByTable = true,                    \
             bool kHighHalf = true>                                                                 \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, vnpu::ascendc::Mask mask,        \
-            uint8_t repeat, const UnaryRepeatParams& params, vnpu::ascendc::Line line = {}) {      \
+            vnpu::ascendc::Narrow8 repeat, const UnaryRepeatParams& params,                        \
+            vnpu::ascendc::Line line = {}) {                                                       \
     vnpu::ascendc::DequantCall<U>(dst.operand(), src.operand(), params, kByTable, kHighHalf, line) \
         .Repeat(mask, repeat, kSetMask);                                                           \
   }

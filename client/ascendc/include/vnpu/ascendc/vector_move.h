@@ -8,7 +8,14 @@
 namespace vnpu::ascendc {
 
 void Transpose(const Operand& dst, const Operand& src, const AscendC::TransposeParamsExt& params,
-               Line line);
+               Line line, int64_t scratch_bytes = 0);
+
+// Up to the end of its buffer, whatever its length says.
+template <typename T>
+int64_t RoomIn(const AscendC::LocalTensor<T>& tensor) {
+  const Operand start = tensor.operand();
+  return (start.limit > 0 ? start.limit : BytesOf(Memory::UB)) - start.offset;
+}
 
 // `pattern` is absent for a built-in one.
 uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern,
@@ -33,22 +40,24 @@ void Interpolate(const Interpolation& call, Mask mask, Line line);
 
 namespace AscendC {
 
-#define VNPU_FILL(Name)                                                                           \
-  template <typename T>                                                                           \
-  void Name(const LocalTensor<T>& dst, PrimT<T> scalar, int32_t count,                            \
-            vnpu::ascendc::Line line = {}) {                                                      \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                      \
-        .With(dst.operand())                                                                      \
-        .Scalar(vnpu::ascendc::BitsOf(scalar))                                                    \
-        .Count(count);                                                                            \
-  }                                                                                               \
-  template <typename T, bool kSetMask = true>                                                     \
-  void Name(const LocalTensor<T>& dst, PrimT<T> scalar, vnpu::ascendc::Mask mask, uint8_t repeat, \
-            uint16_t block_stride, uint8_t repeat_stride, vnpu::ascendc::Line line = {}) {        \
-    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                                      \
-        .With(dst.operand(), block_stride, repeat_stride)                                         \
-        .Scalar(vnpu::ascendc::BitsOf(scalar))                                                    \
-        .Repeat(mask, repeat, kSetMask);                                                          \
+#define VNPU_FILL(Name)                                                            \
+  template <typename T>                                                            \
+  void Name(const LocalTensor<T>& dst, PrimT<T> scalar, int32_t count,             \
+            vnpu::ascendc::Line line = {}) {                                       \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                       \
+        .With(dst.operand())                                                       \
+        .Scalar(vnpu::ascendc::BitsOf(scalar))                                     \
+        .Count(count);                                                             \
+  }                                                                                \
+  template <typename T, bool kSetMask = true>                                      \
+  void Name(const LocalTensor<T>& dst, PrimT<T> scalar, vnpu::ascendc::Mask mask,  \
+            vnpu::ascendc::Narrow8 repeat, vnpu::ascendc::Narrow16 block_stride,   \
+            vnpu::ascendc::Narrow8 repeat_stride, vnpu::ascendc::Line line = {}) { \
+    vnpu::ascendc::VectorCall(vnpu::VectorOp::k##Name, line)                       \
+        .WithFields(vnpu::ascendc::kUnaryFields)                                   \
+        .With(dst.operand(), block_stride, repeat_stride)                          \
+        .Scalar(vnpu::ascendc::BitsOf(scalar))                                     \
+        .Repeat(mask, repeat, kSetMask);                                           \
   }
 
 VNPU_FILL(Duplicate)
@@ -66,15 +75,17 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
 
 template <typename T, bool kSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, vnpu::ascendc::Mask mask,
-          uint8_t repeat, const CopyRepeatParams& params, vnpu::ascendc::Line line = {}) {
+          vnpu::ascendc::Narrow8 repeat, const CopyRepeatParams& params,
+          vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kCopy, line)
+      .WithFields(vnpu::ascendc::kCopyFields)
       .With(dst.operand(), params.dstStride, params.dstRepeatSize)
       .With(src.operand(), params.srcStride, params.srcRepeatSize)
       .Repeat(mask, repeat, kSetMask);
 }
 
 template <typename T>
-void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeat,
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, vnpu::ascendc::Narrow8 repeat,
           const BrcbRepeatParams& params, vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kBrcb, line)
       .With(dst.operand(), params.dstBlkStride, params.dstRepStride)
@@ -97,7 +108,8 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
             const LocalTensor<uint32_t>& offsets, uint32_t base, vnpu::ascendc::Mask mask,
-            uint8_t repeat, uint16_t dst_repeat_stride, vnpu::ascendc::Line line = {}) {
+            vnpu::ascendc::Narrow8 repeat, vnpu::ascendc::Narrow16 dst_repeat_stride,
+            vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kGather, line)
       .With(dst.operand(), 1, dst_repeat_stride)
       .With(src.operand())
@@ -108,8 +120,8 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 
 template <typename T>
 void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-             const LocalTensor<uint32_t>& offsets, uint8_t repeat, const GatherRepeatParams& params,
-             vnpu::ascendc::Line line = {}) {
+             const LocalTensor<uint32_t>& offsets, vnpu::ascendc::Narrow8 repeat,
+             const GatherRepeatParams& params, vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kGatherb, line)
       .With(dst.operand(), params.dstBlkStride, params.dstRepStride)
       .With(src.operand())
@@ -156,9 +168,10 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-               const LocalTensor<uint8_t>& /*scratch*/, const TransposeParamsExt& params,
+               const LocalTensor<uint8_t>& scratch, const TransposeParamsExt& params,
                vnpu::ascendc::Line line = {}) {
-  vnpu::ascendc::Transpose(dst.operand(), src.operand(), params, line);
+  vnpu::ascendc::Transpose(dst.operand(), src.operand(), params, line,
+                           vnpu::ascendc::RoomIn(scratch));
 }
 
 }  // namespace AscendC

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "vnpu/ascendc/narrow.h"
+
 namespace AscendC {
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
@@ -61,25 +63,28 @@ struct ReservedRepeatParams {
 
 struct UnaryRepeatParams : ReservedRepeatParams {
   constexpr UnaryRepeatParams() = default;
-  constexpr UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat,
-                              uint8_t src_repeat, bool half_block = false)
+  constexpr UnaryRepeatParams(vnpu::ascendc::Narrow16 dst_block, vnpu::ascendc::Narrow16 src_block,
+                              vnpu::ascendc::Narrow8 dst_repeat, vnpu::ascendc::Narrow8 src_repeat,
+                              bool half_block = false)
       : dstBlkStride(dst_block),
         srcBlkStride(src_block),
         dstRepStride(dst_repeat),
         srcRepStride(src_repeat),
         halfBlock(half_block) {}
 
-  uint16_t dstBlkStride = 1;
-  uint16_t srcBlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t srcRepStride = 8;
+  vnpu::ascendc::Narrow16 dstBlkStride = 1;
+  vnpu::ascendc::Narrow16 srcBlkStride = 1;
+  vnpu::ascendc::Narrow8 dstRepStride = 8;
+  vnpu::ascendc::Narrow8 srcRepStride = 8;
   bool halfBlock = false;
 };
 
 struct BinaryRepeatParams : ReservedRepeatParams {
   constexpr BinaryRepeatParams() = default;
-  constexpr BinaryRepeatParams(uint8_t dst_block, uint8_t src0_block, uint8_t src1_block,
-                               uint8_t dst_repeat, uint8_t src0_repeat, uint8_t src1_repeat)
+  constexpr BinaryRepeatParams(vnpu::ascendc::Narrow8 dst_block, vnpu::ascendc::Narrow8 src0_block,
+                               vnpu::ascendc::Narrow8 src1_block, vnpu::ascendc::Narrow8 dst_repeat,
+                               vnpu::ascendc::Narrow8 src0_repeat,
+                               vnpu::ascendc::Narrow8 src1_repeat)
       : dstBlkStride(dst_block),
         src0BlkStride(src0_block),
         src1BlkStride(src1_block),
@@ -87,36 +92,36 @@ struct BinaryRepeatParams : ReservedRepeatParams {
         src0RepStride(src0_repeat),
         src1RepStride(src1_repeat) {}
 
-  uint8_t dstBlkStride = 1;
-  uint8_t src0BlkStride = 1;
-  uint8_t src1BlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t src0RepStride = 8;
-  uint8_t src1RepStride = 8;
+  vnpu::ascendc::Narrow8 dstBlkStride = 1;
+  vnpu::ascendc::Narrow8 src0BlkStride = 1;
+  vnpu::ascendc::Narrow8 src1BlkStride = 1;
+  vnpu::ascendc::Narrow8 dstRepStride = 8;
+  vnpu::ascendc::Narrow8 src0RepStride = 8;
+  vnpu::ascendc::Narrow8 src1RepStride = 8;
 };
 
 struct CopyRepeatParams {
   constexpr CopyRepeatParams() = default;
-  constexpr CopyRepeatParams(uint16_t dst_block, uint16_t src_block, uint16_t dst_repeat,
-                             uint16_t src_repeat)
+  constexpr CopyRepeatParams(vnpu::ascendc::Narrow16 dst_block, vnpu::ascendc::Narrow16 src_block,
+                             vnpu::ascendc::Narrow16 dst_repeat, vnpu::ascendc::Narrow16 src_repeat)
       : dstStride(dst_block),
         srcStride(src_block),
         dstRepeatSize(dst_repeat),
         srcRepeatSize(src_repeat) {}
 
-  uint16_t dstStride = 1;
-  uint16_t srcStride = 1;
-  uint16_t dstRepeatSize = 8;
-  uint16_t srcRepeatSize = 8;
+  vnpu::ascendc::Narrow16 dstStride = 1;
+  vnpu::ascendc::Narrow16 srcStride = 1;
+  vnpu::ascendc::Narrow16 dstRepeatSize = 8;
+  vnpu::ascendc::Narrow16 srcRepeatSize = 8;
 };
 
 struct BrcbRepeatParams : ReservedRepeatParams {
   constexpr BrcbRepeatParams() = default;
-  constexpr BrcbRepeatParams(uint16_t dst_block, uint16_t dst_repeat)
+  constexpr BrcbRepeatParams(vnpu::ascendc::Narrow16 dst_block, vnpu::ascendc::Narrow16 dst_repeat)
       : dstBlkStride(dst_block), dstRepStride(dst_repeat) {}
 
-  uint16_t dstBlkStride = 1;
-  uint16_t dstRepStride = 8;
+  vnpu::ascendc::Narrow16 dstBlkStride = 1;
+  vnpu::ascendc::Narrow16 dstRepStride = 8;
 };
 
 struct GatherRepeatParams : BrcbRepeatParams {
@@ -125,17 +130,18 @@ struct GatherRepeatParams : BrcbRepeatParams {
 
 struct GatherMaskParams {
   constexpr GatherMaskParams() = default;
-  constexpr GatherMaskParams(uint8_t src0_block, uint16_t repeats, uint16_t src0_repeat,
-                             uint8_t src1_repeat)
+  constexpr GatherMaskParams(vnpu::ascendc::Narrow8 src0_block, vnpu::ascendc::Narrow16 repeats,
+                             vnpu::ascendc::Narrow16 src0_repeat,
+                             vnpu::ascendc::Narrow8 src1_repeat)
       : src0BlockStride(src0_block),
         repeatTimes(repeats),
         src0RepeatStride(src0_repeat),
         src1RepeatStride(src1_repeat) {}
 
-  uint8_t src0BlockStride = 1;
-  uint16_t repeatTimes = 0;
-  uint16_t src0RepeatStride = 8;
-  uint8_t src1RepeatStride = 8;
+  vnpu::ascendc::Narrow8 src0BlockStride = 1;
+  vnpu::ascendc::Narrow16 repeatTimes = 0;
+  vnpu::ascendc::Narrow16 src0RepeatStride = 8;
+  vnpu::ascendc::Narrow8 src1RepeatStride = 8;
 };
 
 struct TransposeParamsExt {

@@ -27,7 +27,7 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 
 template <typename T, typename U, bool kSetMask = true>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-             CMPMODE mode, vnpu::ascendc::Mask mask, uint8_t repeat,
+             CMPMODE mode, vnpu::ascendc::Mask mask, vnpu::ascendc::Narrow8 repeat,
              const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kCompare, line)
       .With(dst.operand(), src0.operand(), src1.operand(), params)
@@ -48,8 +48,8 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
   }                                                                                              \
   template <typename T, typename U, bool kSetMask = true>                                        \
   void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE mode, \
-            vnpu::ascendc::Mask mask, uint8_t repeat, const UnaryRepeatParams& params,           \
-            vnpu::ascendc::Line line = {}) {                                                     \
+            vnpu::ascendc::Mask mask, vnpu::ascendc::Narrow8 repeat,                             \
+            const UnaryRepeatParams& params, vnpu::ascendc::Line line = {}) {                    \
     vnpu::ascendc::VectorCall(vnpu::VectorOp::kCompares, line)                                   \
         .With(dst.operand(), src.operand(), params)                                              \
         .Scalar(vnpu::ascendc::BitsOf(scalar))                                                   \
@@ -66,6 +66,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
             const LocalTensor<T>& src1, SELMODE mode, uint32_t count,
             vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kSelect, line)
+      .UseReservedUb(mode != SELMODE::VSEL_CMPMASK_SPR)
       .With(dst.operand())
       .With(bits.operand())
       .With(src0.operand())
@@ -78,6 +79,7 @@ template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
             PrimT<T> scalar, SELMODE mode, uint32_t count, vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kSelect, line)
+      .UseReservedUb(mode != SELMODE::VSEL_CMPMASK_SPR)
       .With(dst.operand())
       .With(bits.operand())
       .With(src0.operand())
@@ -88,9 +90,12 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 
 template <typename T, typename U, bool kSetMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
-            const LocalTensor<T>& src1, SELMODE mode, vnpu::ascendc::Mask mask, uint8_t repeat,
-            const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {
+            const LocalTensor<T>& src1, SELMODE mode, vnpu::ascendc::Mask mask,
+            vnpu::ascendc::Narrow8 repeat, const BinaryRepeatParams& params,
+            vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kSelect, line)
+      .UseReservedUb(mode != SELMODE::VSEL_CMPMASK_SPR)
+      .WithFields(vnpu::ascendc::kBinaryFields)
       .With(dst.operand(), params.dstBlkStride, params.dstRepStride)
       .With(bits.operand())
       .With(src0.operand(), params.src0BlkStride, params.src0RepStride)
@@ -101,9 +106,11 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 
 template <typename T, typename U, bool kSetMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
-            PrimT<T> scalar, SELMODE mode, vnpu::ascendc::Mask mask, uint8_t repeat,
+            PrimT<T> scalar, SELMODE mode, vnpu::ascendc::Mask mask, vnpu::ascendc::Narrow8 repeat,
             const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kSelect, line)
+      .UseReservedUb(mode != SELMODE::VSEL_CMPMASK_SPR)
+      .WithFields(vnpu::ascendc::kBinaryFields)
       .With(dst.operand(), params.dstBlkStride, params.dstRepStride)
       .With(bits.operand())
       .With(src0.operand(), params.src0BlkStride, params.src0RepStride)
@@ -140,8 +147,10 @@ void SetCmpMask(const LocalTensor<T>& src, vnpu::ascendc::Line line = {}) {
 // The register holds the scalar.
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
-            uint8_t repeat, const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {
+            vnpu::ascendc::Narrow8 repeat, const BinaryRepeatParams& params,
+            vnpu::ascendc::Line line = {}) {
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kSelect, line)
+      .WithFields(vnpu::ascendc::kBinaryFields)
       .With(dst.operand(), params.dstBlkStride, params.dstRepStride)
       .With(bits.operand())
       .With(src0.operand(), params.src0BlkStride, params.src0RepStride)
@@ -152,11 +161,13 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 // The register holds the bits, or in VSEL_TENSOR_TENSOR_MODE their address.
 template <typename T, SELMODE kMode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            uint8_t repeat, const BinaryRepeatParams& params, vnpu::ascendc::Line line = {}) {
+            vnpu::ascendc::Narrow8 repeat, const BinaryRepeatParams& params,
+            vnpu::ascendc::Line line = {}) {
   const vnpu::Operand bits = kMode == SELMODE::VSEL_TENSOR_TENSOR_MODE
                                  ? vnpu::ascendc::BitsAtCompareRegister(line)
                                  : vnpu::Operand();
   vnpu::ascendc::VectorCall(vnpu::VectorOp::kSelect, line)
+      .WithFields(vnpu::ascendc::kBinaryFields)
       .With(dst.operand(), params.dstBlkStride, params.dstRepStride)
       .With(bits)
       .With(src0.operand(), params.src0BlkStride, params.src0RepStride)

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "vnpu/ascendc/narrow.h"
 #include "vnpu/ascendc/tensor.h"
 
 namespace AscendC {
@@ -11,8 +12,9 @@ inline constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
 struct TransDataTo5HDParams {
   constexpr TransDataTo5HDParams() = default;
-  constexpr TransDataTo5HDParams(bool dst_high, bool src_high, uint8_t repeats, uint16_t dst_repeat,
-                                 uint16_t src_repeat)
+  constexpr TransDataTo5HDParams(bool dst_high, bool src_high, vnpu::ascendc::Narrow8 repeats,
+                                 vnpu::ascendc::Narrow16 dst_repeat,
+                                 vnpu::ascendc::Narrow16 src_repeat)
       : dstHighHalf(dst_high),
         srcHighHalf(src_high),
         repeatTimes(repeats),
@@ -21,9 +23,9 @@ struct TransDataTo5HDParams {
 
   bool dstHighHalf = false;
   bool srcHighHalf = false;
-  uint8_t repeatTimes = 1;
-  uint16_t dstRepStride = 0;
-  uint16_t srcRepStride = 0;
+  vnpu::ascendc::Narrow8 repeatTimes = 1;
+  vnpu::ascendc::Narrow16 dstRepStride = 0;
+  vnpu::ascendc::Narrow16 srcRepStride = 0;
 };
 
 }  // namespace AscendC

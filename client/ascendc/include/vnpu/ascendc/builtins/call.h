@@ -36,11 +36,13 @@ using LazyCaller = typename std::conditional<true, Caller, T>::type;
 // Stops the launch unless `value` is from 0 to `most`.
 void CheckField(const Caller& caller, const char* field, int64_t value, int64_t most);
 
-// Converts to an unsigned field of any width, after CheckField.
+// Converts to an unsigned field of any width, after CheckField. An int stands for one of at most 16
+// bits, whose call checks it further: see narrow.h.
 struct FieldValue {
-  template <typename Field, typename = std::enable_if_t<std::is_unsigned_v<Field>>>
+  template <typename Field,
+            typename = std::enable_if_t<std::is_unsigned_v<Field> || std::is_same_v<Field, int>>>
   operator Field() const {
-    CheckField(caller, name, value, static_cast<Field>(-1));
+    CheckField(caller, name, value, std::is_signed_v<Field> ? UINT16_MAX : static_cast<Field>(-1));
     return static_cast<Field>(value);
   }
 

@@ -12,9 +12,10 @@ namespace AscendC {
 // Source strides and the matrix stride count elements, and the other two 32-byte blocks.
 struct Nd2NzParams {
   constexpr Nd2NzParams() = default;
-  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t source_matrix,
-                        uint16_t source_row, uint16_t column_stride, uint16_t row_stride,
-                        uint16_t matrix_stride)
+  constexpr Nd2NzParams(vnpu::ascendc::Narrow16 matrices, vnpu::ascendc::Narrow16 rows,
+                        vnpu::ascendc::Narrow16 columns, vnpu::ascendc::Narrow16 source_matrix,
+                        vnpu::ascendc::Narrow16 source_row, vnpu::ascendc::Narrow16 column_stride,
+                        vnpu::ascendc::Narrow16 row_stride, vnpu::ascendc::Narrow16 matrix_stride)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -24,23 +25,25 @@ struct Nd2NzParams {
         dstNzNStride(row_stride),
         dstNzMatrixStride(matrix_stride) {}
 
-  uint16_t ndNum = 0;
-  uint16_t nValue = 0;
-  uint16_t dValue = 0;
-  uint16_t srcNdMatrixStride = 0;
-  uint16_t srcDValue = 0;
-  uint16_t dstNzC0Stride = 0;
-  uint16_t dstNzNStride = 0;
-  uint16_t dstNzMatrixStride = 0;
+  vnpu::ascendc::Narrow16 ndNum = 0;
+  vnpu::ascendc::Narrow16 nValue = 0;
+  vnpu::ascendc::Narrow16 dValue = 0;
+  vnpu::ascendc::Narrow16 srcNdMatrixStride = 0;
+  vnpu::ascendc::Narrow16 srcDValue = 0;
+  vnpu::ascendc::Narrow16 dstNzC0Stride = 0;
+  vnpu::ascendc::Narrow16 dstNzNStride = 0;
+  vnpu::ascendc::Narrow16 dstNzMatrixStride = 0;
 };
 
 // The source's columns are 16 elements wide. Its matrix stride counts 256 elements, its other
 // stride 16, and the destination's strides one.
 struct Nz2NdParamsFull {
   constexpr Nz2NdParamsFull() = default;
-  constexpr Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns,
-                            uint16_t source_matrix, uint16_t source_column, uint16_t row_stride,
-                            uint16_t matrix_stride)
+  constexpr Nz2NdParamsFull(vnpu::ascendc::Narrow16 matrices, vnpu::ascendc::Narrow16 rows,
+                            vnpu::ascendc::Narrow16 columns, vnpu::ascendc::Narrow16 source_matrix,
+                            vnpu::ascendc::Narrow16 source_column,
+                            vnpu::ascendc::Narrow16 row_stride,
+                            vnpu::ascendc::Narrow16 matrix_stride)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -49,13 +52,13 @@ struct Nz2NdParamsFull {
         dstDStride(row_stride),
         dstNdMatrixStride(matrix_stride) {}
 
-  uint16_t ndNum = 1;
-  uint16_t nValue = 0;
-  uint16_t dValue = 0;
-  uint16_t srcNdMatrixStride = 1;
-  uint16_t srcNStride = 0;
-  uint16_t dstDStride = 0;
-  uint16_t dstNdMatrixStride = 1;
+  vnpu::ascendc::Narrow16 ndNum = 1;
+  vnpu::ascendc::Narrow16 nValue = 0;
+  vnpu::ascendc::Narrow16 dValue = 0;
+  vnpu::ascendc::Narrow16 srcNdMatrixStride = 1;
+  vnpu::ascendc::Narrow16 srcNStride = 0;
+  vnpu::ascendc::Narrow16 dstDStride = 0;
+  vnpu::ascendc::Narrow16 dstNdMatrixStride = 1;
 };
 
 // Lengths and gaps count 32-byte blocks in L1, and fractals in L0A and L0B.
@@ -78,7 +81,7 @@ struct InitConstValueParams {
 namespace vnpu::ascendc {
 
 void PostNdToNz(const Operand& to, const Operand& from, const AscendC::Nd2NzParams& how, Line line);
-void PostNzToNd(const Operand& to, const Operand& from, const AscendC::Nz2NdParamsFull& how,
+void PostNzToNd(const Operand& to, const Operand& from, const AscendC::Nz2NdParamsFull& given,
                 Line line);
 // `bits` is an element.
 void PostCubeFill(const Operand& to, int64_t pieces, int64_t length, int64_t gap, uint64_t bits,

@@ -3,14 +3,17 @@
 
 #include <cstdint>
 
+#include "vnpu/ascendc/narrow.h"
 #include "vnpu/ascendc/tensor.h"
 
 namespace AscendC {
 
 struct LoadData2DParams {
   constexpr LoadData2DParams() = default;
-  constexpr LoadData2DParams(uint16_t first, uint8_t count, uint16_t source_stride, uint8_t unused,
-                             uint16_t destination_gap, bool transpose, uint8_t descending)
+  constexpr LoadData2DParams(uint16_t first, vnpu::ascendc::Narrow8 count,
+                             vnpu::ascendc::Narrow16 source_stride, uint8_t unused,
+                             vnpu::ascendc::Narrow16 destination_gap, bool transpose,
+                             uint8_t descending)
       : startIndex(first),
         repeatTimes(count),
         srcStride(source_stride),
@@ -20,10 +23,10 @@ struct LoadData2DParams {
         addrMode(descending) {}
 
   uint16_t startIndex = 0;
-  uint8_t repeatTimes = 0;
-  uint16_t srcStride = 0;
+  vnpu::ascendc::Narrow8 repeatTimes = 0;
+  vnpu::ascendc::Narrow16 srcStride = 0;
   uint8_t sid = 0;
-  uint16_t dstGap = 0;
+  vnpu::ascendc::Narrow16 dstGap = 0;
   bool ifTranspose = false;
   uint8_t addrMode = 0;
 };
@@ -32,9 +35,10 @@ using LoadData2dParams = LoadData2DParams;
 // The source's index and stride count squares, and the gaps fractals.
 struct LoadData2dTransposeParams {
   constexpr LoadData2dTransposeParams() = default;
-  constexpr LoadData2dTransposeParams(uint16_t first, uint8_t count, uint16_t source_stride,
-                                      uint16_t destination_gap, uint16_t fractal_gap,
-                                      uint8_t descending = 0)
+  constexpr LoadData2dTransposeParams(uint16_t first, vnpu::ascendc::Narrow8 count,
+                                      vnpu::ascendc::Narrow16 source_stride,
+                                      vnpu::ascendc::Narrow16 destination_gap,
+                                      vnpu::ascendc::Narrow16 fractal_gap, uint8_t descending = 0)
       : startIndex(first),
         repeatTimes(count),
         srcStride(source_stride),
@@ -43,10 +47,10 @@ struct LoadData2dTransposeParams {
         addrMode(descending) {}
 
   uint16_t startIndex = 0;
-  uint8_t repeatTimes = 0;
-  uint16_t srcStride = 0;
-  uint16_t dstGap = 0;
-  uint16_t dstFracGap = 0;
+  vnpu::ascendc::Narrow8 repeatTimes = 0;
+  vnpu::ascendc::Narrow16 srcStride = 0;
+  vnpu::ascendc::Narrow16 dstGap = 0;
+  vnpu::ascendc::Narrow16 dstFracGap = 0;
   uint8_t addrMode = 0;
 };
 
