@@ -30,6 +30,11 @@ int PrintBaseline(const std::vector<std::string>& reports) {
     std::fputs("vnpu: note: a launch was stopped, and will fail in spite of the baseline\n",
                stderr);
   }
+  if (all.omitted_findings() > 0) {
+    std::fputs(
+        "vnpu: note: findings past --max-findings are in no report, and so not in the baseline\n",
+        stderr);
+  }
   return kClean;
 }
 

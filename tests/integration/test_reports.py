@@ -96,6 +96,22 @@ def test_a_baseline_as_windows_saves_it(project, baseline):
     assert severities(project("run", FILE, "--json", "--baseline", baseline)) == ["warning"]
 
 
+def test_an_edited_kind_is_read_in_any_case_or_refused(project, baseline):
+    written = baseline.read_text()
+    baseline.write_text(written.replace('"race"', '"Race"'))
+    assert severities(project("run", FILE, "--json", "--baseline", baseline)) == ["warning"]
+    baseline.write_text(written.replace('"race"', '"races"'))
+    result = project("run", FILE, "--baseline", baseline)
+    assert result.returncode == 2 and f"entry 1 of {baseline} has the kind 'races'" in result.stderr
+
+
+def test_a_baseline_of_an_incomplete_report_says_so(project, tmp_path):
+    report = tmp_path / "report.json"
+    report.write_text('{"omittedFindings": 2}')
+    result = project("baseline", report)
+    assert result.returncode == 0 and "past --max-findings" in result.stderr
+
+
 @pytest.mark.parametrize("content, cause", [
     (None, "cannot read"), (b"", "is not a report"), (b'{"findings": [', "is not a report"),
     (b'{"runs": []}', "runs"), ('{"findings": []}'.encode("utf-16"), "UTF-8"),
