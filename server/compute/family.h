@@ -10,11 +10,11 @@
 
 #include "common/isa/footprint.h"
 #include "common/isa/row.h"
+#include "server/compute/breach.h"
 #include "server/compute/extent.h"
 #include "server/compute/kernels.h"
 #include "server/compute/layout.h"
 #include "server/compute/operands.h"
-#include "server/compute/strict.h"
 #include "vnpu/detail/vector_op.h"
 
 namespace vnpu::compute {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "server/compute/breach.h"
 #include "server/compute/family.h"
-#include "server/compute/strict.h"
 
 namespace vnpu::compute {
 

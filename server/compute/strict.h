@@ -3,19 +3,12 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
+#include "server/compute/breach.h"
 #include "server/compute/extent.h"
-#include "vnpu/detail/finding_kind.h"
 #include "vnpu/detail/instruction.h"
 
 namespace vnpu::compute {
-
-struct Breach {
-  FindingKind kind;  // kBadArgument or kOverlap.
-  std::string why;
-  Range shared = {};  // Of an overlap: some of the bytes, in UB.
-};
 
 std::optional<Breach> FindBreach(const Instruction& instruction, const Extents& extents);
 // For the rules that depend on data. Call it just before Execute.

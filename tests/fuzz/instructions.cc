@@ -33,6 +33,7 @@ v1::LaunchSpec ALaunchSpec(Choices& choose) {
   spec.set_queue_depth(choose.Pick({0, 1, 2}));
   if (choose.OneIn(3)) spec.add_checks("uninit");
   if (choose.OneIn(3)) spec.add_checks("redundant");
+  if (choose.OneIn(2)) spec.add_checks("strict");
   if (choose.OneIn(3)) return spec;
   if (choose.OneIn(4)) {
     for (const v1::Pipe pipe : {v1::S, v1::V, v1::MTE2}) {

@@ -129,3 +129,14 @@ def test_uninit(run, code, kinds):
     text = "gm u half[128] = uninit\n" + HEAD + code
     assert run(text, "--json", "--check", "uninit").kinds == kinds
     assert "uninit-read" not in run(text, "--json").kinds
+
+
+@pytest.mark.parametrize("code, kind", [
+    ("ub a bfloat16[16]; launch 1; core 0:\nAdd a a a", "bad-argument"),
+    ("ub a half[256]; launch 1; core 0:\nAdds a[16:144] a[0:128] 1", "overlap"),
+    ("launch 2; core all:\nSyncAll mix", "deadlock"),
+])
+def test_a_script_is_held_to_the_manual_only_when_asked(run, code, kind):
+    assert run(code, "--json").kinds == []
+    assert run(code, "--json", "--check", "strict").kinds == [kind]
+    assert run("chip 950\n" + code, "--json", "--check", "strict").kinds == []

@@ -1,4 +1,4 @@
-vnpu_test(compute_test SOURCES compute_test.cc library_test.cc vector_test.cc
+vnpu_test(compute_test SOURCES compute_test.cc library_test.cc strict_test.cc vector_test.cc
           LIBRARIES vnpu::compute)
 vnpu_test(cube_test SOURCES cube_load_test.cc cube_product_test.cc rearrange_test.cc
           cube_client_test.cc LIBRARIES vnpu::compute vnpu::embed)
