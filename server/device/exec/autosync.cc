@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/device/exec/data.h"
+#include "server/device/exec/operands.h"
 
 namespace vnpu::device {
 namespace {

@@ -7,6 +7,7 @@
 #include "common/isa/describe.h"
 #include "common/isa/views.h"
 #include "server/device/exec/legality.h"
+#include "server/device/exec/operands.h"
 #include "server/device/exec/scratch.h"
 #include "server/device/exec/strict.h"
 
@@ -20,15 +21,6 @@ constexpr int64_t kBytesPerUnit = 1024;
 constexpr int64_t kStepsPerUnit = 8;
 // With strides of 0, a cube instruction can do much work on few bytes.
 constexpr int64_t kUnitsPerCubeInstruction = 64;
-
-compute::Buffers BuffersOf(const Work& work) {
-  compute::Buffers buffers;
-#pragma GCC unroll kMaxOperands
-  for (int i = 0; i < kMaxOperands; ++i) {
-    if (work.regions[i] != nullptr) buffers[i] = work.regions[i]->bytes;
-  }
-  return buffers;
-}
 
 Mode WriteModeOf(const Work& work) {
   if (work.instruction.kind == Kind::kAccess) return Mode::kPretendedWrite;
@@ -100,17 +92,6 @@ void TouchOperand(Machine& machine, const Work& work, int operand, Mode mode,
 }
 
 }  // namespace
-
-[[gnu::noinline]] std::vector<Range> FootprintOf(const Work& work, int operand) {
-  if (work.regions[operand] == nullptr) return {};
-  if (!work.extents[operand].sparse) return {work.RangeOf(operand)};
-  std::vector<compute::Range> traced;
-  compute::Trace(work.instruction, operand, BuffersOf(work), traced);
-  std::vector<Range> ranges;
-  ranges.reserve(traced.size());
-  for (const auto [begin, end] : traced) ranges.push_back({begin, end});
-  return ranges;
-}
 
 void CheckTensorLimits(Machine& machine, const Work& work) {
 #pragma GCC unroll kMaxOperands

@@ -1,7 +1,5 @@
-// The instructions that touch memory: their bytes, and how all but scalar accesses complete.
+// The instructions that touch memory: how all but scalar accesses complete.
 #pragma once
-
-#include <vector>
 
 #include "common/isa/table.h"
 #include "server/device/state/machine.h"
@@ -17,9 +15,6 @@ inline bool IsOrdered(const Machine& machine, const Work& work) {
   return work.pipe() == Pipe::S ||
          (work.pipe() == Pipe::V && (work.autosync || machine.chip.Has(Feature::kOrderedVector)));
 }
-
-// The bytes that one operand touches, inside its memory or not.
-std::vector<Range> FootprintOf(const Work& work, int operand);
 
 // Reports local operands that reach past their tensor.
 void CheckTensorLimits(Machine& machine, const Work& work);

@@ -6,7 +6,7 @@
 
 #include "common/isa/arguments.h"
 #include "common/isa/cube_arguments.h"
-#include "server/device/exec/data.h"
+#include "server/device/exec/operands.h"
 
 namespace vnpu::device {
 namespace {

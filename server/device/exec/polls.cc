@@ -4,6 +4,7 @@
 
 #include "common/isa/views.h"
 #include "server/device/exec/data.h"
+#include "server/device/exec/operands.h"
 
 namespace vnpu::device {
 namespace {

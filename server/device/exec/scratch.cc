@@ -7,7 +7,7 @@
 #include "common/isa/arguments.h"
 #include "common/isa/describe.h"
 #include "common/isa/names.h"
-#include "server/device/exec/data.h"
+#include "server/device/exec/operands.h"
 
 namespace vnpu::device {
 namespace {
