@@ -153,7 +153,7 @@ void GmSignals::HoldBack(const Read& read, int64_t at, Line& line, LineMask byte
     const Range part{at + std::countr_zero(held_back),
                      at + kCacheLineBytes - std::countl_zero(held_back)};
     const auto now = read.memory.subspan(part.begin, part.size());
-    Patch& patch = sighting.older.emplace_back(Patch{part.begin, {now.begin(), now.end()}});
+    Patch& patch = sighting.older.emplace_back(part.begin, now);
     ForEachByte(held_back, [&](int i) { patch.bytes[at + i - part.begin] = attempt->older[i]; });
   }
 }

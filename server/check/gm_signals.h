@@ -20,6 +20,9 @@ namespace vnpu::check {
 
 // Bytes that take the place of those at `offset` in an allocation.
 struct Patch {
+  Patch(int64_t at, std::span<const std::byte> values)
+      : offset(at), bytes(values.begin(), values.end()) {}
+
   int64_t offset;
   boost::container::small_vector<std::byte, kCacheLineBytes / 2> bytes;
 };

@@ -121,7 +121,7 @@ void LookAtCopiedSignals(Machine& machine, Core& core, const Work& read) {
 
 check::Patch PatchOf(const Storage& region, Range range) {
   const auto bytes = region.bytes.subspan(range.begin, range.size());
-  return {range.begin, {bytes.begin(), bytes.end()}};
+  return {range.begin, bytes};
 }
 
 void Exchange(Storage& region, std::vector<check::Patch>& patches) {
