@@ -223,6 +223,8 @@ HOSTS = {
     "pointers-in-struct": "110\n",
     "launch-forms": "1234 k<<<1>>>()\n",
     "memory": "2 101 1 100000 1\n",
+    "copy-rows": "1 7 0 3 8 0 ",
+    "count-cores": "20 40 ",
     "last-byte": "",
     "platform-details": "179968 1 3 5\n",
     "few-addresses": "0\n",
@@ -320,7 +322,7 @@ def test_a_host_may_handle_a_lack_of_memory(host):
 
 
 def test_bad_calls_return_codes(host):
-    assert host("bad-calls").stdout == "0 100000 100000 0 100000\n"
+    assert host("bad-calls").stdout == "0 100000 100000 100000 0 100000\n"
 
 
 @pytest.mark.parametrize("name, kinds", [

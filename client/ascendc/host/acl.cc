@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
@@ -135,6 +136,22 @@ aclError CopyBytes(void* to, size_t capacity, const void* from, size_t bytes, Ti
   });
 }
 
+aclError CopyRows(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                  size_t height, Timing timing) {
+  return Try("aclrtMemcpy2d", [&] {
+    if (const size_t pitch = std::min(to_pitch, from_pitch); width > pitch) {
+      throw BadCall(fmt::format("a row of {} bytes is wider than a pitch of {}", width, pitch));
+    }
+    if (width == 0) return;
+    WithRuntime([&](Runtime& runtime) {
+      for (size_t row = 0; row < height; ++row) {
+        runtime.Copy(static_cast<std::byte*>(to) + row * to_pitch,
+                     static_cast<const std::byte*>(from) + row * from_pitch, width, timing);
+      }
+    });
+  });
+}
+
 aclError FillBytes(void* to, size_t capacity, int32_t value, size_t bytes, Timing timing) {
   return Try("aclrtMemset", [&] {
     RequireRoom(capacity, bytes);
@@ -167,6 +184,12 @@ aclError aclrtGetDeviceInfo(uint32_t /*id*/, aclrtDevAttr attribute, int64_t* va
   return Give(__func__, value,
               attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? platform.GetCoreNumAiv()
                                                         : platform.GetCoreNumAic());
+}
+
+aclError aclGetDeviceCapability(uint32_t id, aclDeviceInfo info, int64_t* value) {
+  const bool vector = info == ACL_DEVICE_INFO_VECTOR_CORE_NUM;
+  return aclrtGetDeviceInfo(
+      id, vector ? ACL_DEV_ATTR_VECTOR_CORE_NUM : ACL_DEV_ATTR_AICORE_CORE_NUM, value);
 }
 
 aclError aclrtGetHardwareSyncAddr(void** address) { return Give(__func__, address, &the_handle); }
@@ -290,6 +313,17 @@ aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t bytes,
 aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t bytes,
                           aclrtMemcpyKind /*kind*/, aclrtStream stream) {
   return CopyBytes(to, capacity, from, bytes, Timing::On(stream));
+}
+
+aclError aclrtMemcpy2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                       size_t height, aclrtMemcpyKind /*kind*/) {
+  return CopyRows(to, to_pitch, from, from_pitch, width, height, Timing::AtOnce());
+}
+
+aclError aclrtMemcpy2dAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                            size_t width, size_t height, aclrtMemcpyKind /*kind*/,
+                            aclrtStream stream) {
+  return CopyRows(to, to_pitch, from, from_pitch, width, height, Timing::On(stream));
 }
 
 aclError aclrtMemset(void* to, size_t capacity, int32_t value, size_t bytes) {

@@ -57,6 +57,11 @@ typedef enum aclrtDevAttr {
   ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
 } aclrtDevAttr;
 
+typedef enum aclDeviceInfo {
+  ACL_DEVICE_INFO_AI_CORE_NUM,
+  ACL_DEVICE_INFO_VECTOR_CORE_NUM,
+} aclDeviceInfo;
+
 typedef enum aclDataType {
   ACL_DT_UNDEFINED = -1,
   ACL_FLOAT = 0,
@@ -99,6 +104,7 @@ aclError aclrtResetDevice(int32_t id);
 aclError aclrtGetDevice(int32_t* id);
 aclError aclrtGetDeviceCount(uint32_t* count);
 aclError aclrtGetDeviceInfo(uint32_t id, aclrtDevAttr attribute, int64_t* value);
+aclError aclGetDeviceCapability(uint32_t id, aclDeviceInfo info, int64_t* value);
 aclError aclrtGetRunMode(aclrtRunMode* mode);
 const char* aclrtGetSocName(void);
 // For a kernel to give to set_ffts_base_addr. No memory is there.
@@ -142,6 +148,11 @@ aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t bytes,
                      aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t bytes,
                           aclrtMemcpyKind kind, aclrtStream stream);
+// `height` rows of `width` bytes. A pitch is the bytes from the start of one row to the next.
+aclError aclrtMemcpy2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind);
+aclError aclrtMemcpy2dAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                            size_t width, size_t height, aclrtMemcpyKind kind, aclrtStream stream);
 aclError aclrtMemset(void* to, size_t capacity, int32_t value, size_t bytes);
 aclError aclrtMemsetAsync(void* to, size_t capacity, int32_t value, size_t bytes,
                           aclrtStream stream);
