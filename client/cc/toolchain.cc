@@ -85,6 +85,8 @@ Command Toolchain::Start() const {
     command +=
         {// libbacktrace misreads clang's DWARF 5.
          "-fdebug-default-version=4",
+         // Later clangs name some templates otherwise than g++, which built libraries like PyTorch.
+         "-fclang-abi-compat=17",
          // Every step gets every option, and build files carry g++'s.
          "-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
          // g++ is silent on this unless asked.

@@ -71,6 +71,15 @@ def test_an_older_project_for_the_device(cc, folder, program, compiler):
     assert result.stderr == "main.cpp:24: error: kernel 'change' takes 3 arguments, not 1\n"
 
 
+def test_links_a_template_that_gxx_compiled(vnpu, cc, folder):
+    """As PyTorch's const_data_ptr<T> is."""
+    head = ("#include <type_traits>\n"
+            "template <class T, std::enable_if_t<sizeof(T) == 4, int> = 0> T f()")
+    save(folder, {"library.cc": head + " { return 0; }\ntemplate int f<int>();\n"})
+    succeeded(vnpu.spawn("g++", "-c", "library.cc", cwd=folder).finish())
+    succeeded(cc("main.cc", "library.o", main_cc=head + ";\nint main() { return f<int>(); }\n"))
+
+
 BY_NAME = """\
 #include "aclrtlaunch_greet.h"
 namespace host {
