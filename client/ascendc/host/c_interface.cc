@@ -228,7 +228,7 @@ vnpu_status vnpu_allocate(vnpu_runtime* runtime, size_t bytes, void** address) {
 }
 
 vnpu_status vnpu_free(vnpu_runtime* runtime, void* address) {
-  return StatusOf([&] { NotNull(runtime).NeedRuntime()->Free(address); });
+  return StatusOf([&] { NotNull(runtime).NeedRuntime()->Free(address, Timing::Deferred()); });
 }
 
 vnpu_status vnpu_copy(vnpu_runtime* runtime, void* to, const void* from, size_t bytes) {

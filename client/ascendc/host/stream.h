@@ -17,9 +17,11 @@ struct Timing {
     kAlone,     // After all others, and the host waits for it.
     kAtOnce,    // The host waits for it, and for nothing else.
     kOnStream,  // After the stream's earlier tasks, while the host goes on.
+    kDeferred,  // After all others, and nothing waits for it.
   };
 
   static Timing AtOnce() { return {Kind::kAtOnce}; }
+  static Timing Deferred() { return {Kind::kDeferred}; }
   static Timing On(Stream stream) { return {Kind::kOnStream, stream}; }
 
   Kind kind = Kind::kAlone;

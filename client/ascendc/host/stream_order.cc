@@ -53,6 +53,7 @@ void StreamOrder::Queue::DropOldest() {
 
 void StreamOrder::Add(Task task, Timing timing) {
   if (timing.kind == Timing::Kind::kAlone) return HostWaitsForAll();
+  if (timing.kind == Timing::Kind::kDeferred) return;
   FindRaces(task, timing);
   if (timing.kind == Timing::Kind::kAtOnce) return;
   Queue& queue = streams_[timing.stream];

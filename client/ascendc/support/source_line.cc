@@ -1,5 +1,6 @@
 #include "client/ascendc/support/source_line.h"
 
+#include <dlfcn.h>
 #include <unwind.h>
 
 #include <algorithm>
@@ -38,7 +39,10 @@ bool ContainsAny(std::string_view text, const std::string_view (&parts)[kCount])
 bool IsUsers(const Module& module) {
   constexpr std::string_view kSystem[] = {"/libc.so", "/libstdc++.so", "/libgcc_s.so",  "/ld-linux",
                                           "san.so",   "/libclang_rt.", "/libpthread.so"};
-  return module.begin != RuntimeModule().begin && !ContainsAny(module.info.dlpi_name, kSystem);
+  // Some builds of Python have line tables, and calls from an extension pass through it.
+  static const auto kInterpreter = reinterpret_cast<uintptr_t>(dlsym(RTLD_DEFAULT, "Py_BytesMain"));
+  return module.begin != RuntimeModule().begin && !module.Holds(kInterpreter) &&
+         !ContainsAny(module.info.dlpi_name, kSystem);
 }
 
 bool IsUsers(std::string_view file) {

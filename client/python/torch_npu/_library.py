@@ -1,6 +1,7 @@
 """Builds libtorch_npu.so for the PyTorch in use, which has no stable C++ ABI, and loads it."""
 from __future__ import annotations
 
+import atexit
 import ctypes
 import hashlib
 import os
@@ -53,7 +54,9 @@ def build() -> Path:
 def load(package: Path) -> None:
     """Registers the device. Extensions then find the library by its name, wherever they look."""
     _runtime.library()
-    ctypes.CDLL(str(package / _LIBRARY)).VnpuSetRuntimeOpener(_open_runtime)
+    set_opener = ctypes.CDLL(str(package / _LIBRARY)).VnpuSetRuntimeOpener
+    set_opener(_open_runtime)
+    atexit.register(set_opener, None)
 
 
 def _key() -> str:

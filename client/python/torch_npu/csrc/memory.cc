@@ -33,7 +33,7 @@ class GlobalMemory final : public c10::Allocator {
   }
 
  private:
-  // It fails for tensors that outlive the runtime, whose memory has gone with it.
+  // The memory of a tensor that outlives the runtime has gone with it.
   static void Free(void* address) {
     if (vnpu_runtime* open = OpenRuntime()) vnpu_free(open, address);
   }

@@ -1,4 +1,4 @@
-// Each storage is a GM allocation of its own, and is never reused. So the checker knows its bounds,
+// Each storage is a GM allocation of its own, and none is cached. So the checker knows its bounds,
 // and which of its bytes were written.
 #pragma once
 

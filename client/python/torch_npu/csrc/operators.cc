@@ -68,7 +68,7 @@ at::Tensor& SetEmpty(at::Tensor& self) {
   return self.set_(c10::Storage(c10::Storage::use_byte_size_t(), 0, DeviceAllocator(), true));
 }
 
-// Memory is never reused, so it need not be held back for a stream.
+// Freed memory is not handed out again soon, so it need not be held back for a stream.
 void RecordStream(at::Tensor& /*self*/, c10::Stream /*stream*/) {}
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {

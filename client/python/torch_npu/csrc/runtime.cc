@@ -15,14 +15,19 @@ std::atomic<pid_t> opened_in = 0;
 
 }  // namespace
 
-extern "C" C10_EXPORT void VnpuSetRuntimeOpener(vnpu_runtime* (*open)()) { open_runtime = open; }
+// Null says that Python is exiting. An extension's static tensors are freed later still, when the
+// runtime can no longer even refuse a call.
+extern "C" C10_EXPORT void VnpuSetRuntimeOpener(vnpu_runtime* (*open)()) {
+  opened_in = 0;
+  open_runtime = open;
+}
 
 vnpu_runtime* OpenRuntime() { return opened_in == getpid() ? runtime.load() : nullptr; }
 
 // It holds no lock, since the opener waits for the GIL.
 vnpu_runtime* NeedRuntime() {
   if (vnpu_runtime* open = OpenRuntime()) return open;
-  TORCH_CHECK(open_runtime != nullptr, "import torch_npu before using the npu device");
+  TORCH_CHECK(open_runtime != nullptr, "torch_npu is not imported, or Python is exiting");
   vnpu_runtime* opened = open_runtime();
   TORCH_CHECK(opened != nullptr, "the npu device cannot be used, for the reason printed above");
   runtime = opened;
