@@ -96,7 +96,7 @@ def _compile(library: Path) -> None:
          *(f"-I{folder}" for folder in folders), "-xc++", "-", "-xnone", "-o", str(library),
          f"-Wl,-soname,{library.name}", f"-L{_TORCH / 'lib'}",
          # Many extensions link this library alone, and get PyTorch's through it.
-         "-Wl,--no-as-needed", "-ltorch", "-ltorch_cpu", "-lc10",
+         "-Wl,--no-as-needed", "-ltorch", "-ltorch_cpu", "-lc10", "-ltorch_python",
          str(_installation.runtime_library())],
         input=unit, capture_output=True, text=True, errors="replace")
     if done.returncode != 0:
