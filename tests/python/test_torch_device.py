@@ -96,6 +96,7 @@ def test_moves_tensors_and_modules():
     x = torch.arange(3.0)
     assert repr(x.npu()) == "tensor([0., 1., 2.], device='npu:0')"
     assert x.to("npu:3").device == torch.device("npu:0")
+    assert torch.empty_like(torch.ones(2, 3).npu().t()).is_contiguous()
     layer = torch.nn.Linear(3, 2)
     expected = layer(x)
     torch.testing.assert_close(layer.npu()(x.npu()).cpu(), expected)

@@ -87,6 +87,7 @@ def _compile(library: Path) -> None:
                                 "CXX can name another")
     library.parent.mkdir()
     folders = [_PACKAGE, _PACKAGE / "include", _TORCH / "include",
+               Path(sys.prefix, "include"),  # Where conda keeps PyTorch's.
                _installation.root() / "include/vnpu-ascendc", _installation.root() / "include"]
     # One unit, since nearly all of the time goes into PyTorch's headers.
     unit = "".join(f'#include "csrc/{path.name}"\n' for path in sorted(_PACKAGE.glob("csrc/*.cc")))
@@ -94,7 +95,7 @@ def _compile(library: Path) -> None:
         [*compiler, "-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden",
          f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}",
          *(f"-I{folder}" for folder in folders), "-xc++", "-", "-xnone", "-o", str(library),
-         f"-Wl,-soname,{library.name}", f"-L{_TORCH / 'lib'}",
+         f"-Wl,-soname,{library.name}", f"-L{_TORCH / 'lib'}", f"-L{Path(sys.prefix, 'lib')}",
          # Many extensions link this library alone, and get PyTorch's through it.
          "-Wl,--no-as-needed", "-ltorch", "-ltorch_cpu", "-lc10", "-ltorch_python",
          str(_installation.runtime_library())],

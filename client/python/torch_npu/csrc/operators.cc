@@ -1,5 +1,6 @@
 // The few operators that concern storage, and so cannot run on a copy. The CPU runs all others.
 #include <ATen/EmptyTensor.h>
+#include <ATen/ops/empty_like_native.h>
 #include <ATen/ops/is_set_to_native.h>
 #include <ATen/ops/resize_native.h>
 #include <ATen/ops/set_native.h>
@@ -30,6 +31,14 @@ at::Tensor EmptyStrided(c10::IntArrayRef sizes, c10::IntArrayRef strides,
                         std::optional<at::Device>, std::optional<bool>) {
   return at::detail::empty_strided_generic(sizes, strides, DeviceAllocator(), kKeys,
                                            c10::dtype_or_default(type));
+}
+
+// Extensions count on it being contiguous, whatever the strides of its model.
+at::Tensor EmptyLike(const at::Tensor& model, std::optional<at::ScalarType> type,
+                     std::optional<at::Layout> layout, std::optional<at::Device> device,
+                     std::optional<bool> pinned, std::optional<at::MemoryFormat> format) {
+  return at::native::empty_like(model, type, layout, device, pinned,
+                                format.value_or(at::MemoryFormat::Contiguous));
 }
 
 at::Tensor& CopyInto(at::Tensor& to, const at::Tensor& from, bool non_blocking) {
@@ -74,6 +83,7 @@ void RecordStream(at::Tensor& /*self*/, c10::Stream /*stream*/) {}
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("empty.memory_format", Empty);
   library.impl("empty_strided", EmptyStrided);
+  library.impl("empty_like", EmptyLike);
   library.impl("copy_", CopyInto);
   library.impl("resize_", Resize);
   library.impl("set_", SetEmpty);

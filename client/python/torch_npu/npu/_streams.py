@@ -18,12 +18,26 @@ def _wait(wait: Callable[[], None]) -> None:
         wait()
 
 
-class Event(torch.Event):  # type: ignore[misc]
-    def __new__(cls, enable_timing: bool = False, blocking: bool = False) -> Any:
-        return super().__new__(cls, "npu", enable_timing=enable_timing, blocking=blocking)
+class Event:
+    """It holds a torch.Event, whose methods refuse a subclass in later versions."""
+
+    def __init__(self, enable_timing: bool = False, blocking: bool = False) -> None:
+        self._event = torch.Event("npu", enable_timing=enable_timing, blocking=blocking)
+
+    def record(self, stream: Stream | None = None) -> None:
+        self._event.record(current_stream() if stream is None else stream)
+
+    def wait(self, stream: Stream | None = None) -> None:
+        self._event.wait(current_stream() if stream is None else stream)
+
+    def query(self) -> bool:
+        return bool(self._event.query())
+
+    def elapsed_time(self, end_event: Event) -> float:
+        return float(self._event.elapsed_time(end_event._event))
 
     def synchronize(self) -> None:
-        _wait(super().synchronize)
+        _wait(self._event.synchronize)
 
 
 class Stream(torch.Stream):  # type: ignore[misc]
@@ -39,6 +53,12 @@ class Stream(torch.Stream):  # type: ignore[misc]
         event = Event() if event is None else event
         event.record(self)
         return event
+
+    def wait_event(self, event: Event) -> None:
+        event.wait(self)
+
+    def wait_stream(self, stream: Stream) -> None:
+        self.wait_event(stream.record_event())
 
     def synchronize(self) -> None:
         _wait(super().synchronize)
