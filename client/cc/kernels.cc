@@ -54,6 +54,18 @@ std::set<std::string> StatementsOf(const Tokens& tokens, const Declaration& decl
   return statements;
 }
 
+// A user's own name, such as LoadDataToUb, may begin like a cube instruction's.
+std::set<std::string_view> CubeCallsIn(const Outline& outline) {
+  std::set<std::string_view> calls;
+  for (size_t i = 0; i < outline.tokens().size(); ++i) {
+    const std::string_view word = outline.tokens()[i];
+    if (outline.IsUsers(i) && !word.starts_with("vnpu_")) continue;
+    if (std::ranges::any_of(kCubeCalls, [&](auto start) { return word.starts_with(start); }))
+      calls.insert(word);
+  }
+  return calls;
+}
+
 // What the code of a kernel shows, in one compilation.
 struct Evidence {
   bool cube_calls = false;
@@ -64,7 +76,8 @@ struct Evidence {
 
 class CodeReader {
  public:
-  explicit CodeReader(const Outline& outline) : outline_(outline), tokens_(outline.tokens()) {
+  explicit CodeReader(const Outline& outline)
+      : outline_(outline), tokens_(outline.tokens()), cube_calls_(CubeCallsIn(outline)) {
     for (const Declaration& declaration : outline.declarations()) {
       by_name_.emplace(tokens_[declaration.name], &declaration);
     }
@@ -138,13 +151,12 @@ class CodeReader {
       if (!members_.contains(found) || tokens_[found->qualifier] == name) pending.push_back(found);
     }
     evidence.vector_words |= std::ranges::find(kVectorWords, name) != std::end(kVectorWords);
-    evidence.cube_calls |= name == "mad" || std::ranges::any_of(kCubeCalls, [&](auto start) {
-                             return name.starts_with(start);
-                           });
+    evidence.cube_calls |= name == "mad" || cube_calls_.contains(name);
   }
 
   const Outline& outline_;
   const Tokens& tokens_;
+  std::set<std::string_view> cube_calls_;
   std::multimap<std::string_view, const Declaration*> by_name_;
   std::set<const Declaration*> members_;  // Those defined outside their class.
 };

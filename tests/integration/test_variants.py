@@ -56,9 +56,10 @@ __global__ __aicore__ void by_macro() {
   puts("macro:cube");
 #endif
 }
+__aicore__ void LoadDataToUb() { puts("plain:vector"); }
 __global__ __aicore__ void plain() {
   if ASCEND_IS_AIC { return; }
-  puts("plain:vector");
+  LoadDataToUb();
 }
 int main() { by_branch<<<1>>>(), by_macro<<<1>>>(), plain<<<1>>>(); }
 """))
