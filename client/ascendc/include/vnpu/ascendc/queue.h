@@ -168,6 +168,8 @@ class TQueBind : public vnpu::ascendc::Queue {
     return true;
   }
 
+  // For a caller that still holds the tensor.
+  void DeQue(Line line = {}) { Pop({kSource, kDestination}, line); }
   template <typename T>
   LocalTensor<T> DeQue(Line line = {}) {
     return DeQue<kSource, kDestination, T>(line);
