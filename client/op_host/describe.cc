@@ -63,17 +63,16 @@ std::string Describe(const std::string& type) {
   const Registry& registry = Registry::Get();
   const ops::OpDef definition = registry.Define(type);
   const Implementation& implementation = ImplementationOf(type.c_str());
-  return fmt::format(
-      R"({{"common": {}, "chips": {}, "attributes": {}, "launches_when_empty": {}, )"
-      R"("infers_shapes": {}, "has_tiling": {}, "value_inputs": [{}], "tiling_fields": {}, )"
-      R"("tiling_structs": {}}})",
-      DescribeConfig(definition.vnpu_common),
-      JsonObject(definition.vnpu_core.configs, DescribeConfig),
-      JsonList(definition.vnpu_attributes, DescribeAttribute),
-      definition.vnpu_core.launches_when_empty, implementation.infer_shape != nullptr,
-      implementation.tiling != nullptr, fmt::join(implementation.value_inputs, ", "),
-      JsonObject(registry.tiling_fields, DescribeFields),
-      JsonObject(registry.tiling_structs, JsonString));
+  return fmt::format(R"({{"common": {}, "chips": {}, "attributes": {}, "launches_when_empty": {}, )"
+                     R"("has_tiling": {}, "value_inputs": [{}], "tiling_fields": {}, )"
+                     R"("tiling_structs": {}}})",
+                     DescribeConfig(definition.vnpu_common),
+                     JsonObject(definition.vnpu_core.configs, DescribeConfig),
+                     JsonList(definition.vnpu_attributes, DescribeAttribute),
+                     definition.vnpu_core.launches_when_empty, implementation.tiling != nullptr,
+                     fmt::join(implementation.value_inputs, ", "),
+                     JsonObject(registry.tiling_fields, DescribeFields),
+                     JsonObject(registry.tiling_structs, JsonString));
 }
 
 }  // namespace vnpu::op_host

@@ -41,7 +41,10 @@ std::string InferTypes(const Implementation& implementation, Node& node) {
 
 std::string InferShapes(const Implementation& implementation, Node& node) {
   gert::InferShapeContext context(node);
-  Require(implementation.infer_shape(&context), "InferShape");
+  if (implementation.infer_shape != nullptr) {
+    Require(implementation.infer_shape(&context), "InferShape");
+  }
+  if (!context.touched_outputs()) return "[]";
   return JsonList(node.outputs.tensors, [](const gert::Tensor& tensor) {
     return Ops::Base::ToString(tensor.GetOriginShape());
   });

@@ -135,8 +135,9 @@ OpAICoreDef& OpAICoreDef::LaunchWithZeroEleOutputTensors(bool launch) {
   return *this;
 }
 
-void OpAICoreDef::AddConfig(const char* soc, const OpAICoreConfig& config) {
+OpAICoreDef& OpAICoreDef::AddConfig(const char* soc, const OpAICoreConfig& config) {
   configs[soc] = config;
+  return *this;
 }
 
 OpDef::OpDef(const char* type) : vnpu_core(type), vnpu_implementation_(type) {}

@@ -144,7 +144,7 @@ def test_refuses_what_a_project_does_not_take(keep_above, totals):
         totals(X, int32(0))
     with pytest.raises(TypeError, match="mixes float32 and int32"):
         totals([X, int32(0)], int32(0))
-    with pytest.raises(TypeError, match="has no InferShape for 'sums'; pass a tensor"):
+    with pytest.raises(TypeError, match="infers no shape for 'sums'; pass a tensor"):
         totals([X], int32(0))
 
 
@@ -172,22 +172,30 @@ def test_refuses_wrong_folders_and_chips(tmp_path, monkeypatch):
         vnpu.load_op(tmp_path)
     with pytest.raises(vnpu.UsageError, match="several operators; name one of KeepAbove, Totals"):
         vnpu.load_op(PROJECT)
+    with pytest.raises(ValueError, match="'FRACTAL_NZ', which is none of ND, "):
+        vnpu.load_op(PROJECT, "Totals", formats={"xs": "FRACTAL_NZ"})
     monkeypatch.setenv("VNPU_CHIP", "310p")
     with pytest.raises(vnpu.UsageError, match="not for ascend310p.*adds ascend910b"):
         vnpu.load_op(AFFINE)
 
 
 def test_recompiles_only_after_an_edit(tmp_path, monkeypatch):
-    repository = shutil.copytree(OPERATORS / "repository", tmp_path / "repository")
-    header = repository / "common/inc/op_host/shares.h"
+    project = shutil.copytree(PROJECT, tmp_path / "project")
+    header = project / "op_kernel/keep/key.h"
 
-    def blocks():
-        return vnpu.load_op(repository / "math/affine").tiling(X).blocks
+    def tiling_bytes():
+        return len(vnpu.load_op(project, "KeepAbove").tiling(X, int32(0), 1).data)
 
-    assert blocks() == 3
+    assert tiling_bytes() == 8
     with monkeypatch.context() as without_a_compiler:
-        (tmp_path / "c++filt").symlink_to(shutil.which("c++filt"))
         without_a_compiler.setenv("PATH", str(tmp_path))
-        assert blocks() == 3
-    header.write_text(header.read_text().replace("2 * 2", "2"))
-    assert blocks() == 2
+        assert tiling_bytes() == 8
+    header.write_text(header.read_text().replace("int32_t limit;", "int32_t limit, more;"))
+    assert tiling_bytes() == 12
+
+
+def test_takes_host_and_kernel_side_by_side(tmp_path):
+    for source in "op_host/totals.cpp", "op_kernel/totals.cpp":
+        shutil.copy(PROJECT / source, tmp_path / source.replace("/", "_"))
+    totals = vnpu.load_op(tmp_path, defines={"STEP": 3})
+    assert totals([X[0]], int32(1), sums=X[0].copy())[1] == 4

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdarg>
 #include <cstddef>
+#include <cstdio>
 #include <cstring>
 
 using errno_t = int;
@@ -35,4 +37,12 @@ inline errno_t strcat_s(char* to, size_t capacity, const char* from) {
   if (to == nullptr) return EINVAL;
   const size_t used = strnlen(to, capacity);
   return strcpy_s(to + used, capacity - used, from);
+}
+
+// Writes at most `count` characters, and returns -1 if that cut the text short.
+inline int vsnprintf_s(char* to, size_t capacity, size_t count, const char* format,
+                       va_list values) {
+  const size_t room = count < capacity ? count + 1 : capacity;
+  const int length = std::vsnprintf(to, room, format, values);
+  return static_cast<size_t>(length) < room ? length : -1;
 }

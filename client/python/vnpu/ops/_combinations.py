@@ -1,13 +1,13 @@
 """Picks the row of an OpDef's table of types and formats that a call's tensors fit."""
 from __future__ import annotations
 
-import re
 from typing import Mapping, NamedTuple, Sequence
 
 from ._definition import Definition, Operand
 
-# In these, a tensor is stored under another shape than its own.
-_TILED_FORMAT = re.compile(r"FRACTAL|C1")
+# In the others, a tensor is stored under another shape than its own.
+PLAIN_FORMATS = ("ND", "NC", "NCL", "NCHW", "NHWC", "HWCN", "CHWN", "NCDHW", "NDHWC", "DHWCN",
+                 "DHWNC")
 
 
 class Combination(NamedTuple):
@@ -40,12 +40,12 @@ def _fit(operands: Sequence[Operand], row: int, types: Mapping[Operand, str],
         if each.format_of:
             own_formats = [found.formats[inputs[each.format_of]]]
         if each in types:
-            own_formats = [name for name in own_formats if not _TILED_FORMAT.search(name)]
+            own_formats = [name for name in own_formats if name in PLAIN_FORMATS]
         if not own_types or not own_formats:
             return None
         found.types[each] = types.get(each, own_types[0])
         found.formats[each] = formats.get(each, "ND" if "ND" in own_formats else own_formats[0])
-        # ND stands for any format in which a tensor is stored as it is shaped.
+        # ND stands for any plain format.
         if found.types[each] not in own_types or not {found.formats[each], "ND"} & {*own_formats}:
             return None
     return found

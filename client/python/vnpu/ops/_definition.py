@@ -56,7 +56,6 @@ class Definition:
         self.outputs = _operands(described, config, "outputs")
         self.attributes = [*map(_attribute, described["attributes"])]
         self.settings: dict[str, str] = config["settings"]
-        self.infers_shapes: bool = described["infers_shapes"]
         self.launches_when_empty: bool = described["launches_when_empty"]
         self.tiling_fields: dict[str, list[tuple[str, str, int]]] = described["tiling_fields"]
         self.tiling_structs: dict[str, str] = described["tiling_structs"]

@@ -11,6 +11,9 @@ from ._repository import (SOURCE_SUFFIXES, Repository, code_of, distance, files_
                           our_include_folders)
 from ._types import Chip
 
+# How such symbols begin once they are demangled.
+CLASS_TABLES = ("vtable for ", "typeinfo for ")
+
 
 def folded(name: str) -> str:
     """So that the operator AddCustom matches the kernel add_custom."""
@@ -47,7 +50,7 @@ class OperatorFolder:
                    or registers.search(code_of(source))]
         # Some operators keep their only tiling function among another chip's sources.
         tiles = re.compile(rf"\bIMPL_OP(_OPTILING)?\s*\(\s*{self.name}\s*\)|\bSetTiling\s*\(")
-        suitable = [source for source in sources if self._suits_chip(source)]
+        suitable = [source for source in sources if self.suits_chip(source)]
         if any(tiles.search(code_of(source)) for source in suitable):
             return suitable
         return suitable + [source for source in sources if tiles.search(code_of(source))][:1]
@@ -55,7 +58,7 @@ class OperatorFolder:
     def sources_defining(self, symbol: str) -> list[Path]:
         """Those that seem to define a C++ function or table of this name, the likeliest first."""
         *scopes, name = re.sub(r"\[abi:\w+\]", "", symbol.split("(")[0]).split()[-1].split("::")
-        if symbol.startswith(("vtable for ", "typeinfo for ")):
+        if symbol.startswith(CLASS_TABLES):
             pattern = rf"\b{re.escape(name)}::~?\w+\s*\([^;]*\)[^;]*\{{"
         else:
             scope = rf"(\b{re.escape(scopes[-1])}::|(?<![:.\w]))" if scopes else r"\b"
@@ -74,7 +77,7 @@ class OperatorFolder:
             return top / listed
         sources = [file for file in files_under(top) if file.suffix in SOURCE_SUFFIXES
                    and file not in self._host_sources]
-        sources.sort(key=lambda file: (not self._suits_chip(file), len(file.parts)))
+        sources.sort(key=lambda file: (not self.suits_chip(file), len(file.parts)))
         for source in sources:
             if folded(source.stem) == folded(stem):
                 return source
@@ -83,7 +86,7 @@ class OperatorFolder:
                 return source
         raise UsageError(f"no source in {top} has the kernel of {self.name}")
 
-    def _suits_chip(self, source: Path) -> bool:
+    def suits_chip(self, source: Path) -> bool:
         path = str(source.relative_to(self.repository.root))
         marks = re.findall(r"arch\d\d|regbase", path)
         return not marks or any(mark in self.chip.marks for mark in marks)

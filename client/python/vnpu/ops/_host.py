@@ -20,7 +20,7 @@ from .._errors import CompileError, UsageError
 from .._runtime import runtime
 from ._call import Call, Tensor, blob, number
 from ._definition import Operand
-from ._folder import OperatorFolder
+from ._folder import CLASS_TABLES, OperatorFolder
 from ._repository import our_include_folders
 from ._types import BY_NAME, UNDEFINED, type_name
 
@@ -49,6 +49,7 @@ class Host:
         common = ["-std=gnu++17", "-fPIC", "-w", *(f"-I{each}" for each in our_include_folders())]
         self._options = ["-include", str(_precompiled_prelude(common)), *options, *common]
         self._objects: dict[Path, Path] = {}
+        self._link_options = ["-shared", "-Wl,-z,lazy"]
         self._library = self._link_with(folder.host_sources())
 
     def describe(self) -> Any:
@@ -60,6 +61,7 @@ class Host:
                 for each in self._ask("types", self._request(call))]
 
     def infer_shapes(self, call: Call) -> list[tuple[int, ...]]:
+        """One for each output tensor, or none at all."""
         return [tuple(each) for each in self._ask("shapes", self._request(call))]
 
     def tile(self, call: Call) -> Tiling:
@@ -81,8 +83,7 @@ class Host:
         while True:
             done = subprocess.run(
                 [_installation.root() / "lib/vnpu/op-host", self._library, name, question],
-                input=request, capture_output=True,
-                env={**os.environ, "VNPU_CHIP": self._folder.chip.name})
+                input=request, capture_output=True, env=self._environment())
             log = done.stderr.decode(errors="replace")
             if done.returncode == 0 and done.stdout:
                 sys.stderr.write(log)
@@ -93,15 +94,30 @@ class Host:
             self._supply(missing[1])
         if done.returncode < 0:
             log += f"the host code died of {signal.Signals(-done.returncode).name}"
-        raise UsageError(f"{name} failed in {_STEPS[question]}:\n{log.rstrip()}")
+        raise UsageError(f"{name} failed in {_STEPS[question]}:\n"
+                         f"{log.rstrip() or f'the host code exited with {done.returncode}'}")
+
+    def _environment(self) -> dict[str, str]:
+        """Without the settings for reports, which belong to this process."""
+        kept = {name: value for name, value in os.environ.items()
+                if name == "VNPU_CORES" or not name.startswith("VNPU_")}
+        return {**kept, "VNPU_CHIP": self._folder.chip.name}
 
     def _supply(self, mangled: str) -> None:
         """Sources that register nothing are compiled only once something calls into them."""
         symbol = _tool("c++filt", mangled).strip()
         for source in self._folder.sources_defining(symbol):
-            if source not in self._objects:
+            if source in self._objects:
+                continue
+            try:
                 self._library = self._link_with([source])
-                return
+            except CompileError:
+                # Loading needs every vtable, even those of classes that only another chip uses.
+                if self._folder.suits_chip(source) or not symbol.startswith(CLASS_TABLES):
+                    raise
+                self._link_options.append(f"-Wl,--defsym={mangled}=0")
+                self._library = self._link_with([])
+            return
         raise CompileError(f"the host code of {self._folder.name} needs {symbol}, which is neither "
                            "in vnpu nor in the operator's sources or those that it depends on")
 
@@ -116,10 +132,10 @@ class Host:
         objects = [*self._objects.values()]
 
         def link(library: Path) -> list[str]:
-            _tool(_COMPILER, "-shared", "-Wl,-z,lazy", *objects, "-o", library)
+            _tool(_COMPILER, *self._link_options, *objects, "-o", library)
             return []  # An object's path stands for its contents.
 
-        return _compile.cached(objects, [], ".so", link)
+        return _compile.cached([objects, self._link_options], [], ".so", link)
 
 
 def _precompiled_prelude(options: Sequence[str]) -> Path:

@@ -12,7 +12,7 @@ from .. import _compile
 from .._arrays import as_array
 from .._errors import UsageError
 from ._call import Call, Tensor
-from ._combinations import Combination, choose
+from ._combinations import PLAIN_FORMATS, Combination, choose
 from ._definition import Definition
 from ._folder import OperatorFolder
 from ._host import Host, Tiling
@@ -53,6 +53,9 @@ class Operator:
         for name in formats:
             if name not in (each.name for each in operands):
                 raise TypeError(f"{self} has no input or output '{name}' to give a format to")
+            if formats[name] not in PLAIN_FORMATS:
+                raise ValueError(f"the format of '{name}' is {formats[name]!r}, which is none of "
+                                 f"{', '.join(PLAIN_FORMATS)}")
         self._formats = {each: formats[each.name] for each in operands if each.name in formats}
 
     def __repr__(self) -> str:
@@ -106,7 +109,7 @@ class Operator:
     def _infer_shapes(self, call: Call) -> None:
         __tracebackhide__ = True
         definition = self._definition
-        inferred = iter(self._host.infer_shapes(call) if definition.infers_shapes else ())
+        inferred = iter(self._host.infer_shapes(call))
         for operand in definition.outputs:
             followed = iter(call.input_named(operand.shape_of) or ())
             for tensor in call.tensors[operand]:
@@ -115,7 +118,7 @@ class Operator:
                 if tensor.array:
                     continue
                 if shape is None or any(size < 0 for size in shape):
-                    cause = f"infers {list(shape)}" if shape else "has no InferShape"
+                    cause = f"infers {list(shape)}" if shape else "infers no shape"
                     raise TypeError(f"{definition.name} {cause} for '{operand.name}'; pass a "
                                     f"tensor for it to fill, as {operand.name}=...")
                 tensor.shape = shape

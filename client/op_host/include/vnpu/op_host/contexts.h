@@ -25,12 +25,20 @@ class InferShapeContext : public ExtendedKernelContext {
   const Shape* GetRequiredInputShape(size_t ir_index) const {
     return GetDynamicInputShape(ir_index, 0);
   }
-  Shape* GetOutputShape(size_t index) { return ShapeOf(outputs().At(index)); }
+  Shape* GetOutputShape(size_t index) {
+    touched_outputs_ = true;
+    return ShapeOf(outputs().At(index));
+  }
+
+  // Tells a function that infers scalars from one that is only a placeholder.
+  bool touched_outputs() const { return touched_outputs_; }
 
  private:
   static Shape* ShapeOf(Tensor* tensor) {
     return tensor != nullptr ? &tensor->GetShape().MutableOriginShape() : nullptr;
   }
+
+  bool touched_outputs_ = false;
 };
 
 class InferDataTypeContext : public ExtendedKernelContext {
@@ -132,6 +140,10 @@ class TilingContext : public ExtendedKernelContext {
     return GetDynamicInputShape(ir_index, 0);
   }
   const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(outputs().At(index)); }
+
+  // Every tensor is contiguous.
+  bool InputIsView(size_t /*index*/) const { return false; }
+  const Stride* GetInputStride(size_t /*index*/) const { return nullptr; }
 
   fe::PlatFormInfos* GetPlatformInfo() const { return &fe::PlatFormInfos::Instance(); }
   int32_t GetDeterministic() const { return deterministic_ ? 1 : 0; }

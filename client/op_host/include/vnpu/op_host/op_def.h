@@ -188,7 +188,7 @@ class OpAICoreDef {
 
   Self& SetTiling(vnpu::op_host::TilingFunction function);
   Self& LaunchWithZeroEleOutputTensors(bool launch);
-  void AddConfig(const char* soc, const OpAICoreConfig& config = {});
+  Self& AddConfig(const char* soc, const OpAICoreConfig& config = {});
 
   VNPU_IGNORED(SetCheckSupport, optiling::OP_CHECK_FUNC)
   VNPU_IGNORED(SetOpSelectFormat, optiling::OP_CHECK_FUNC)

@@ -27,6 +27,9 @@
 #include "vnpu/op_host/op_impl.h"
 #include "vnpu/op_host/tiling_fields.h"
 
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY
+
 // They also name these without std::.
 using std::map;
 using std::string;

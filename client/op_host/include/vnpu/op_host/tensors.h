@@ -60,6 +60,11 @@ class Shape {
   int64_t sizes_[kMaxDimNum] = {};
 };
 
+class Stride : public Shape {
+ public:
+  int64_t GetStride(size_t index) const { return GetDim(index); }
+};
+
 class StorageShape {
  public:
   StorageShape() = default;

@@ -18,6 +18,10 @@ constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xffffffff;
 constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
 
+using Status = uint32_t;
+constexpr Status SUCCESS = GRAPH_SUCCESS;
+constexpr Status FAILED = GRAPH_FAILED;
+
 constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;
 

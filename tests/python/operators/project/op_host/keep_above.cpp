@@ -21,7 +21,7 @@ class KeepAbove : public OpDef {
     Output("y").ParamType(REQUIRED).Follow("x").OutputShapeDependOnCompute();
     Attr("stride").AttrType(REQUIRED).Int();
     Attr("negate").AttrType(OPTIONAL).Bool(false);
-    AICore().SetTiling(Tile).AddConfig("ascend910b");
+    AICore().SetTiling(Tile).AddConfig("ascend910_93").AddConfig("ascend910b");
   }
 };
 OP_ADD(KeepAbove);

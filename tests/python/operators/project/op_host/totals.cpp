@@ -44,6 +44,7 @@ class Totals : public OpDef {
     Attr("mode").AttrType(OPTIONAL).String("plain");
     Attr("weights").AttrType(OPTIONAL).ListFloat({0.25, 4});
     Attr("groups").AttrType(OPTIONAL).ListListInt({{1, 2}, {30}});
+    SetInferShape([](gert::InferShapeContext*) { return ge::GRAPH_SUCCESS; });
     OpAICoreConfig narrow;
     narrow.Input("calls").DataType({ge::DT_INT32});
     narrow.Output("calls").DataType({ge::DT_INT32});

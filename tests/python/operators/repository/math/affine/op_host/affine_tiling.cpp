@@ -1,3 +1,4 @@
+#include "arch35/affine_tiling.h"
 #include "log/log.h"
 #include "op_host/shares.h"
 #include "register/op_impl_registry.h"
@@ -30,6 +31,9 @@ static ge::graphStatus Prepare(gert::TilingParseContext* context) {
 }
 
 static ge::graphStatus Tile(gert::TilingContext* context) {
+  if (platform_ascendc::PlatformAscendC().GetCurNpuArch() == NpuArch::DAV_3510) {
+    return RegisterTiling().Run();
+  }
   const gert::Shape& shape = context->GetInputShape(0)->GetStorageShape();
   const gert::StorageShape* bias = context->GetOptionalInputShape(1);
   OP_CHECK_IF(bias != nullptr && bias->GetStorageShape() != shape,

@@ -1,1 +1,5 @@
-#error "another chip's source is not to be compiled"
+#include "affine_tiling.h"
+
+#include "a_header_that_only_this_chip_has.h"
+
+unsigned RegisterTiling::Run() { return 0; }

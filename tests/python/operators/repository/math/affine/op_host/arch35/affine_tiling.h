@@ -1,0 +1,5 @@
+#pragma once
+
+struct RegisterTiling {
+  virtual unsigned Run();
+};
