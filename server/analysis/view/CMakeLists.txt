@@ -12,4 +12,5 @@ add_custom_command(
 
 vnpu_library(view)
 target_sources(vnpu_view PRIVATE ${page_files})
+vnpu_compile_alone(${page_files})  # Lint does not generate it.
 target_link_libraries(vnpu_view PUBLIC vnpu_record PRIVATE vnpu_device fmt::fmt)
