@@ -116,6 +116,13 @@ TEST(Outline, TellsAParametersNameFromItsType) {
   EXPECT_THAT(NamesOfParameters("(void)"), ElementsAre());
 }
 
+// Those of the kernel k, in a source that includes a header with the cube's calls.
+std::string CoresOfKernel(const std::string& code) {
+  const std::string source = "# 1 \"api.h\"\nvoid Mmad(); void LoadData();\n# 1 \"k.asc\"\n" + code;
+  const Outline outline(source, [](const auto& file) { return file != "api.h"; });
+  return InferCores(outline, outline)["::k()"];
+}
+
 TEST(Kernels, InfersCoresFromTheCodeThatAKernelReaches) {
   const std::string library =
       "struct Cube { void Run(); }; void Cube::Run() { Mmad(c, a, b); }"
@@ -123,6 +130,7 @@ TEST(Kernels, InfersCoresFromTheCodeThatAKernelReaches) {
   const std::pair<const char*, const char*> kCases[] = {
       {"Vector op; op.Run();", ""},
       {"Cube op; op.Run();", "1, 0"},
+      {"LoadDataToUb();", ""},
       {"vnpu_matmul_mixed(mm);", "1, 2"},
       {"vnpu_matmul_cube_only(mm);", "1, 0"},
       {"Cube().Run(); Vector().Run();", "1, 2"},
@@ -135,8 +143,7 @@ TEST(Kernels, InfersCoresFromTheCodeThatAKernelReaches) {
   };
   for (const auto& [body, cores] : kCases) {
     const std::string source = library + "__global__ void k() {" + body + "}";
-    const Outline outline(source);
-    EXPECT_EQ(InferCores(outline, outline)["::k()"], cores) << body;
+    EXPECT_EQ(CoresOfKernel(source), cores) << body;
   }
 }
 
@@ -149,8 +156,7 @@ TEST(Kernels, InfersAnAdaptersCoresFromTheCodeThatLaunchesIt) {
   for (const auto& [op, cores] : {std::pair("Cube", "1, 0"), std::pair("Scalar", "")}) {
     const std::string source =
         library + "int main() { other<<<1>>>(); Device<" + op + ">().Run(); }";
-    const Outline outline(source);
-    EXPECT_EQ(InferCores(outline, outline)["::k()"], cores) << op;
+    EXPECT_EQ(CoresOfKernel(source), cores) << op;
   }
 }
 
