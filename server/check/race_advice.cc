@@ -170,6 +170,8 @@ std::string RaceAdvisor::FixOnOneCore(const Race& race, const UsedIds& used) con
   const std::string first = sites_.Position(race.first.site, race.second.site);
   const std::string second = sites_.Position(race.second.site, race.second.site);
   if (!chip_.Has(Feature::kPipeBarrier)) {
+    // No queue orders S.
+    if (from == Pipe::S || to == Pipe::S) return "";
     return fmt::format("pass the buffer through a TQue: chip {} has no SetFlag or PipeBarrier",
                        chip_.name);
   }

@@ -90,7 +90,7 @@ CoreChoice ProbeKernel(KernelLaunch& launch) {
   if (answers.vector_build && type != KernelType::kAiv) {
     throw InvalidArgument(
         "this launch has cube cores, but the kernel was compiled for vector cores alone; state its "
-        "cores with __cube__ or __mix__");
+        "cores with __cube__ or __mix__, and give no --cce-aicore-arch that ends in -vec");
   }
   return {type, answers.by_key.has_value()};
 }

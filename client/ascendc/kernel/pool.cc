@@ -79,7 +79,9 @@ void Pool::Rewind() {
 AscendC::TBufHandle Pool::Handle(int index, int buffers, Line line) {
   RequirePlaced(line);
   if (const int most = std::min(capacity_, kMaxBuffers); index + buffers > most) {
-    Misuse(fmt::format("the pool can have at most {} buffers; raise its bufIDSize", most), line);
+    Misuse(fmt::format("the pool can have at most {} buffers{}", most,
+                       index + buffers <= kMaxBuffers ? "; raise its bufIDSize" : ""),
+           line);
   }
   return HandleOf(buffers_ + index);
 }

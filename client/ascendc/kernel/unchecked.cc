@@ -40,8 +40,9 @@ void WarnOfCores(KernelCore& core, const AbsentCode& code) {
              fmt::format("the code for {0} cores never ran, since the launch has none{1}",
                          core.is_cube() ? "vector" : "cube",
                          code.always_needed ? "" : ", and the launch wrote nothing"),
-             "give the kernel both kinds of core, with __mix__(1, 2), KERNEL_TYPE_MIX_AIC_1_2 or "
-             "KernelMode::MIX_MODE",
+             "give the kernel both kinds of core: make its task type KERNEL_TYPE_MIX_AIC_1_2, or "
+             "if it has none, declare it __mix__(1, 2); KernelMode::MIX_MODE serves only a kernel "
+             "that states no cores",
              /*void_if_gm_is_written=*/!code.always_needed},
             *code.line, {});
 }

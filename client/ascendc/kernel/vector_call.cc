@@ -19,6 +19,25 @@ namespace {
 constexpr uint64_t kAllLanes = ~uint64_t{0};
 constexpr int kRepeatBytes = 256;
 
+// The end of a message: the floating types by which several Casts do what one cannot, if any.
+std::string_view DetourOnA2(DataType from, DataType to) {
+  using enum DataType;
+  const auto casts = [](DataType source, DataType result) {
+    return !RoundingsOnA2(source, result).empty();
+  };
+  if (from == to) return "";
+  // Float comes first, since it loses less.
+  if (from != kFloat && casts(from, kFloat)) {
+    if (casts(kFloat, to)) return "; go through float";
+    if (casts(kHalf, to)) return "; go through float and then half";
+  }
+  if (casts(from, kHalf)) {
+    if (casts(kHalf, to)) return "; go through half";
+    if (casts(kFloat, to)) return "; go through half and then float";
+  }
+  return "";
+}
+
 template <typename... Args>
 [[noreturn]] void Illegal(Line line, fmt::format_string<Args...> format, Args... args) {
   Fault(FindingKind::kIllegalInstruction, fmt::vformat(format, fmt::make_format_args(args...)),
@@ -176,8 +195,8 @@ void VectorCall::CheckCast() const {
   const DataType to = instruction_.operands[0].type;
   const DataType from = instruction_.operands[1].type;
   if (Architecture() == kAtlasA2 && RoundingsOnA2(from, to).empty()) {
-    Illegal(line_, "Cast: this chip cannot convert {} to {}; go through half or float", Name(from),
-            Name(to));
+    Illegal(line_, "Cast: this chip cannot convert {} to {}{}", Name(from), Name(to),
+            DetourOnA2(from, to));
   }
 }
 

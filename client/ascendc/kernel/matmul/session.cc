@@ -124,8 +124,8 @@ bool Registration::Start(const void* workspace) {
   if (type == KernelType::kAic) return false;
   if (type == KernelType::kAiv) {
     Fault(FindingKind::kIllegalInstruction,
-          "Matmul needs a cube core, but the kernel was launched on vector cores alone; declare it "
-          "__mix__(1, 2)",
+          "Matmul needs a cube core, but the kernel was launched on vector cores alone; make its "
+          "task type KERNEL_TYPE_MIX_AIC_1_2, or if it has none, declare it __mix__(1, 2)",
           line_);
   }
   Session& session = CurrentSession();
