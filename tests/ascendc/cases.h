@@ -7,6 +7,7 @@
 //   must have no finding and leave `wanted`, an expression of i, in out[i].
 // In its comments:
 //   <- KIND: TEXT    Broken, it has these findings and no others, at these lines, saying TEXT.
+//                    A line may have several marks.
 //   with NAME=VALUE  Its environment.
 #pragma once
 

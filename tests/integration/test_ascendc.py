@@ -29,7 +29,7 @@ def cases_in(source, *options):
             cases.append(Case(source, match[1], {}, [], options))
         for name, value in re.findall(r"// with (\w+)=(\S+)", line):
             cases[-1].env[name] = value
-        for kind, text in re.findall(r"<- ([a-z-]+)(?:: (.*))?", line):
+        for kind, text in re.findall(r"<- ([a-z-]+)(?:: (.*?))?(?= <- |$)", line):
             cases[-1].marks.append((number, kind, text))
     return cases
 
@@ -133,6 +133,15 @@ def test_a_broken_kernel_is_caught_at_its_lines(build, run, case):
     assert result.returncode == any(f["severity"] == "error" for f in result.report)
 
 
+@pytest.mark.parametrize("name, end", [("no_cast_reaches_the_type", "float to uint32"),
+                                       ("no_pool_has_so_many_buffers", "64 buffers"),
+                                       ("a_cast_goes_through_float", "through float"),
+                                       ("a_cast_goes_through_half", "through half")])
+def test_a_message_proposes_nothing_that_would_not_help(build, run, name, end):
+    [finding] = run(build(SOURCES / "hints.asc"), name, "broken").report
+    assert finding["message"].endswith(end)
+
+
 @pytest.mark.parametrize("source, name, status", [
     ("streams", "an_upload_is_work_of_its_stream", 1),
     ("streams", "the_host_waits_for_a_result", 0),
@@ -195,16 +204,17 @@ int main() { ICPU_RUN_KF(Kernel, 1, AscendC::GmAlloc(4)); }
 """
 
 
-@pytest.mark.parametrize("cores, key, text", [
-    ("__mix__(1,2)", 1, None),
-    ("__mix__(1,2)", 2, "no branch is for tiling key 2"),
-    ("__vector__", 1, "the code for cube cores never ran"),
+@pytest.mark.parametrize("cores, key, text, fix", [
+    ("__mix__(1,2)", 1, None, None),
+    ("__mix__(1,2)", 2, "no branch is for tiling key 2", "-DTILING_KEY_VAR=KEY"),
+    ("__vector__", 1, "the code for cube cores never ran", "declare it __mix__(1, 2)"),
 ])
-def test_code_that_the_preprocessor_dropped_is_unchecked(build, run, tmp_path, cores, key, text):
+def test_code_that_the_preprocessor_dropped_is_unchecked(build, run, tmp_path, cores, key, text,
+                                                         fix):
     (tmp_path / "kernel.asc").write_text(PREPROCESSED)
     result = run(build(tmp_path / "kernel.asc", f"-DCORES={cores}", f"-DTILING_KEY_VAR={key}"))
     assert [f["kind"] for f in result.report] == (["unchecked"] if text else [])
-    assert text is None or text in result.stderr
+    assert text is None or (text in result.stderr and fix in result.report[0]["fix"])
 
 
 @each([case for case in CASES if case.source.name == "signals.asc"])
@@ -291,6 +301,17 @@ def test_mistakes_are_told_at_their_line(host, name, status, mark, text):
     assert re.search(f"{re.escape(place)}.*{text}", result.stderr), result.stderr
 
 
+@pytest.mark.parametrize("name, hint, cured, output", [
+    ("touch-device", "copy all others with aclrtMemcpy", "copy-from-device", "1\n"),
+    ("touch-device", "the bytes of a live GmAlloc", "touch-shared", "0\n"),
+    ("unlaunched-call", "launch the kernel with <<<...>>> or ICPU_RUN_KF", "launched-call", ""),
+    ("free-as-host", "use aclrtFree", "free-as-device", ""),
+])
+def test_a_host_that_takes_the_hint_is_clean(host, name, hint, cured, output):
+    assert hint in host(name).stderr
+    assert outcome(host(cured)) == (0, output, "")
+
+
 @pytest.mark.parametrize("name", ["bad-calls", "touch-device", "no-blocks", "no-gm"])
 def test_a_failure_leaves_no_report_that_looks_like_a_pass(host, name):
     assert host(name).report is None
@@ -300,6 +321,13 @@ def test_gxx_cannot_follow_a_pointer_into_ub(build, run):
     result = run(build(SOURCES / "raw_ub.asc", "--compiler=g++"), "past_the_end_of_ub")
     assert [f["kind"] for f in result.report] == ["illegal-instruction"]
     assert "clang" in result.stderr
+
+
+def test_clang_follows_the_pointer_that_gxx_cannot(build, run):
+    source, name = SOURCES / "raw_ub.asc", "ub_starts_at_0"
+    [finding] = run(build(source, "--compiler=g++"), name).report
+    assert "only a __ubuf__ pointer compiled with clang" in finding["message"]
+    assert outcome(run(build(source), name)) == (0, "right\n", "")
 
 
 @pytest.mark.parametrize("options", [(), ("-O2",), ("--compiler=g++",), ("--compiler=g++", "-O2")])

@@ -53,6 +53,8 @@ CUBE = "l1 m half[128]; launch "
     # The Wait that V stands behind has its Set still to come.
     ("launch 1; core 0:\nDataCopy a x\nWaitFlag MTE3_V 0\nAdds b a 1\nSetFlag MTE3_V 0",
      "put SetFlag MTE2_V 0 after line 2 and WaitFlag MTE2_V 0 before line 4", None),
+    ("launch 1; core 0:\nfor i in 0:2 { if i == 1 { WaitFlag MTE3_V 0\nAdds b a 1 }\n"
+     "if i == 0 {\nDataCopy a x\n} }; SetFlag MTE3_V 0", "put PipeBarrier ALL after line 5", None),
     # A signal that overtakes its data: from the wrong pipe, from the scalar unit, and on the way
     # back to the writer.
     (CUBE + "1 mix1:1; aic 0:\nAccess FIX write x\nCrossCoreSetFlag 2 M 0\n"
@@ -198,6 +200,27 @@ def test_a_fix_in_words_cures(run, text, fix, cured):
     [finding] = run(text)
     assert fix in finding["fix"]
     assert run(cured) == []
+
+
+def test_a_pipe_client_can_wait_for_its_first_set(run):
+    text = ("launch 1; core 0 pipe MTE2:\nSetFlag MTE2_V 0; {}\nSetFlag MTE2_V 0\n"
+            "core 0 pipe V:\nWaitFlag MTE2_V 0; {}\nWaitFlag MTE2_V 0")
+    [finding] = run(text.format("", ""))
+    assert "wait for the first Set before the second" in finding["fix"]
+    assert run(text.format("WaitFlag V_MTE2 0", "SetFlag V_MTE2 0")) == []
+
+
+def test_an_unused_allocation_can_be_removed(vnpu, script):
+    kernel = "gm x int32[16]; launch 1; core 0:\nSetValue x[0] 1"
+    options = "--json", "--check", "leak"
+    [leak] = vnpu("run", script("gm spare int32[16]\n" + kernel), *options).findings
+    assert (leak["fix"], leak["sites"][0]["line"]) == ("remove the allocation", 1)
+    assert vnpu("run", script(kernel), *options).findings == []
+
+
+def test_no_queue_is_proposed_for_a_scalar_access(run):
+    [race] = run("chip 310p-vec; launch 1; core 0:\nDuplicate a 1\nGetValue a[0]")
+    assert (race["kind"], race["fix"]) == ("race", "")
 
 
 def test_a_flag_of_another_core_is_cured_by_a_slot(run):

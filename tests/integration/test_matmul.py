@@ -45,6 +45,15 @@ def test_a_plan_that_cannot_be_made_says_why(build, run):
     assert "returns -1: a base block of 256 by 256 by 16 does not fit L0C" in result.stderr
 
 
+@pytest.mark.parametrize("name, hint", [("quantisation", "needs SetQuantScalar or SetQuantVector"),
+                                        ("sparse", "needs SetSparseIndex")])
+def test_a_missing_call_is_named_and_making_it_cures(build, run, name, hint):
+    program = build(SOURCES / "matmul_cube.asc")
+    [finding] = run(program, name, "broken").report
+    assert hint in finding["message"]
+    assert outcome(run(program, name)) == RIGHT
+
+
 def test_a_chip_without_these_instructions_is_named(build, run):
     result = run(build(SOURCES / "matmul_cube.asc"), "halves", VNPU_CHIP="950")
     assert "vnpu does not implement Matmul on chip 950" in result.stderr

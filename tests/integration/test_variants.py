@@ -70,22 +70,38 @@ int main() { by_branch<<<1>>>(), by_macro<<<1>>>(), plain<<<1>>>(); }
 def test_a_cube_core_runs_its_own_code_in_another_source_or_is_stopped(cc, program):
     succeeded(cc("-dc", "library.asc", "-o", "library.o", library_asc="""\
 #include "kernel_operator.h"
-struct Member { __aicore__ int Kind(); };
+#include "member.h"
 __aicore__ int Kind(int scale) { return scale * std::integral_constant<int, g_coreType>(); }
 __aicore__ int Member::Kind() { return ::Kind(1); }
+__aicore__ int KindOfMember() { return Member().Kind(); }
+""", member_h="""\
+__aicore__ int Kind(int scale);
+__aicore__ int KindOfMember();
+struct Member {
+  __aicore__ int Kind();
+  __aicore__ inline int InlineKind() { return ::Kind(1); }
+};
 """))
     succeeded(cc("k.asc", "library.o", k_asc="""\
 #include <cstdio>
-struct Member { __aicore__ int Kind(); };
-__aicore__ int Kind(int scale);
-__global__ __mix__(1, 1) void k(bool member) {
-  std::printf("%d\\n", member ? Member().Kind() : Kind(10));
+#include "member.h"
+__global__ __mix__(1, 1) void k(char way) {
+  if (way == 'f') std::printf("%d\\n", Kind(10));
+  if (way == 'm') std::printf("%d\\n", Member().Kind());
+  if (way == 'i') std::printf("%d\\n", Member().InlineKind());
+  if (way == 'w') std::printf("%d\\n", KindOfMember());
 }
-int main(int count, char**) { k<<<1>>>(count > 1); }
+int main(int, char** words) { k<<<1>>>(*words[1]); }
 """))
-    assert sorted(program().stdout.split()) == ["10", "20"]
+    assert sorted(program("free").stdout.split()) == ["10", "20"]
     result = program("member")
     assert result.returncode == 1 and "a cube core calls Kind" in result.stderr
+    for hint, way in (("define it inline in a header", "inline"),
+                      ("call it from a function of that source that is no member", "wrapped")):
+        assert hint in result.stderr
+        cured = program(way)
+        succeeded(cured)
+        assert sorted(cured.stdout.split()) == ["1", "2"]
 
 
 def test_a_kernel_may_exist_for_one_kind_of_core_alone(cc, program):
@@ -113,6 +129,34 @@ int main() { both<<<1>>>(); }
     result = program()
     assert result.returncode == 2
     assert result.stderr.startswith("k.asc:2: error: ") and "vector cores alone" in result.stderr
+    assert "give no --cce-aicore-arch that ends in -vec" in result.stderr
+    succeeded(cc("k.asc"))
+    succeeded(program())
+
+
+def test_a_kernel_that_states_its_cores_is_compiled_for_them(cc, program):
+    succeeded(cc("-c", "mode.cpp", mode_cpp="""\
+#include "kernel_operator.h"
+void AskForBothKinds() { AscendC::SetKernelMode(KernelMode::MIX_MODE); }
+"""))
+    succeeded(cc("-DCORES=", "k.asc", "mode.o", k_asc="""\
+#include "kernel_operator.h"
+void AskForBothKinds();
+__global__ CORES __aicore__ void k() {
+#ifdef __DAV_C220_VEC__
+  puts("vector");
+#endif
+}
+int main() {
+  AskForBothKinds();
+  ICPU_RUN_KF(k, 1);
+}
+"""))
+    assert "state its cores with __cube__ or __mix__" in program().stderr
+    succeeded(cc("-DCORES=__mix__(1,1)", "k.asc", "mode.o"))
+    result = program()
+    succeeded(result)
+    assert result.stdout == "vector\n"
 
 
 def test_the_preprocessor_picks_code_by_tiling_key(cc, program):
