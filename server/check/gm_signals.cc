@@ -42,20 +42,29 @@ std::shared_ptr<const Clock> GmSignals::Share(const Viewpoint& view) {
 void GmSignals::Write(uint32_t allocation, std::span<const std::byte> memory, const Patch& replaced,
                       Mode mode, const Viewpoint& view) {
   const Range range{replaced.offset, replaced.offset + std::ssize(replaced.bytes)};
+  if (!AddChanges(allocation, replaced, memory.subspan(range.begin, range.size()), mode, view)) {
+    AddIdle({view.stamp, allocation, range});
+  }
+}
+
+bool GmSignals::AddChanges(uint32_t allocation, const Patch& replaced,
+                           std::span<const std::byte> values, Mode mode, const Viewpoint& view) {
+  const Range range{replaced.offset, replaced.offset + std::ssize(values)};
   bool is_idle = true;
   for (int64_t at = LineOf(range.begin); at < range.end; at += kCacheLineBytes) {
     const Range part = range & BytesOfLine(at);
     const auto old = replaced.bytes.begin() + (part.begin - range.begin);
+    const auto now = values.begin() + (part.begin - range.begin);
     LineMask changed = 0;
     for (int64_t i = 0; i < part.size(); ++i) {
-      changed |= LineMask{old[i] != memory[part.begin + i]} << (part.begin + i - at);
+      changed |= LineMask{old[i] != now[i]} << (part.begin + i - at);
     }
     if (changed == 0) continue;
     is_idle = false;
     Add(lines_[{allocation, at}],
         {{view.stamp, mode}, {part.begin, {old, old + part.size()}}, changed, Share(view)});
   }
-  if (is_idle) idle_writes_[{view.stamp.core, view.stamp.site}] = {view.stamp, allocation, range};
+  return !is_idle;
 }
 
 void GmSignals::Add(Line& line, Change change) {

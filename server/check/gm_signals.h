@@ -73,10 +73,17 @@ class GmSignals {
   bool empty() const { return lines_.empty(); }
   // How many writes and reads it remembers.
   int64_t size() const { return size_; }
+  bool Has(LinePlace line) const { return lines_.contains(line); }
 
   // Call once `memory`, the whole allocation, has been written. `replaced` is what it held.
   void Write(uint32_t allocation, std::span<const std::byte> memory, const Patch& replaced,
              Mode mode, const Viewpoint& view);
+  // The two halves of that, for a write of `values`. The first returns whether it changed a byte.
+  bool AddChanges(uint32_t allocation, const Patch& replaced, std::span<const std::byte> values,
+                  Mode mode, const Viewpoint& view);
+  void AddIdle(const IdleWrite& write) {
+    idle_writes_[{write.stamp.core, write.stamp.site}] = write;
+  }
   // Adds what the read finds in one of its pieces to `sighting`.
   void Sight(const Read& read, Range piece, Sighting& sighting);
 

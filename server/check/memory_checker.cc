@@ -68,12 +68,14 @@ MemoryChecker::MemoryChecker(const RaceAdvisor& advisor, const SiteTable& sites,
 
 void MemoryChecker::ShowToCache(const Region& region, Range range, Mode mode,
                                 const Viewpoint& view) {
+  CatchUp(region, range);
   cache_.CopyAccess({region.allocation, range, region.shadow}, mode, view);
 }
 
 void MemoryChecker::ScalarGmRead(Region& region, Range range, Mode mode, bool cached,
                                  const Stamp& stamp, Clock& clock, const Sighting& sighting) {
   allocation_names_.try_emplace(region.allocation, region.name);
+  CatchUp(region, range);
   const Clock before = clock;
   const Viewpoint view{stamp, before, true};
   if (mode == Mode::kPoll) {
@@ -160,10 +162,32 @@ bool MemoryChecker::ExcuseZeroing(const Region& region, Range slots,
   return true;
 }
 
-void MemoryChecker::ScalarGmWrite(Region& region, Range range, bool cached, const Viewpoint& view) {
+void MemoryChecker::ScalarGmWrite(Region& region, Range range, std::span<const std::byte> value,
+                                  bool cached, const Viewpoint& view) {
   allocation_names_.try_emplace(region.allocation, region.name);
+  const auto old = region.bytes.subspan(range.begin, range.size());
+  if (view.stamp.may_signal && std::ranges::equal(old, value)) {
+    signals_.AddIdle({view.stamp, region.allocation, range});
+  }
+  if (scalar_log_.TryWrite({region.allocation, region.bytes, region.shadow}, range, cached, view)) {
+    if (check_uninit_) region.unspecified.Remove(range);
+    return;
+  }
+  CatchUp(region, range);
   cache_.ScalarWrite({region.allocation, range, region.shadow}, cached, view);
   Record(region, range, Mode::kScalarGmWrite, view);
+  if (!view.stamp.may_signal) return;
+  signals_.AddChanges(region.allocation, {range.begin, old}, value, Mode::kScalarGmWrite, view);
+}
+
+void MemoryChecker::Flush(const Stamp& flush, uint32_t allocation, int64_t offset) {
+  cache_.Flush(flush, allocation, offset);
+  scalar_log_.Flush(flush, allocation, offset);
+}
+
+void MemoryChecker::FlushAll(const Stamp& flush) {
+  cache_.FlushAll(flush);
+  scalar_log_.FlushAll(flush);
 }
 
 void MemoryChecker::CheckInitialised(const Region& region, Range range, Mode mode,
@@ -286,11 +310,13 @@ void MemoryChecker::ReportStale() {
 }
 
 void MemoryChecker::Retire(int core) {
+  scalar_log_.Retire(core);
   cache_.Retire(core);
   ReportStale();
 }
 
 void MemoryChecker::Forget(uint32_t allocation) {
+  scalar_log_.Forget(allocation);
   cache_.Forget(allocation);
   ReportStale();
   allocation_names_.erase(allocation);
@@ -299,6 +325,7 @@ void MemoryChecker::Forget(uint32_t allocation) {
 }
 
 void MemoryChecker::Finish(const UsedIds& used, bool completed) {
+  scalar_log_.Finish();
   if (completed) cache_.Finish();
   ReportStale();
   std::set<uint32_t> racing_reads;

@@ -14,6 +14,7 @@
 #include "server/check/race_advice.h"
 #include "server/check/range_set.h"
 #include "server/check/scalar_cache.h"
+#include "server/check/scalar_log.h"
 #include "server/check/shadow.h"
 #include "server/check/workspace_zeroing.h"
 
@@ -46,14 +47,24 @@ class MemoryChecker {
   // An access that does not go through the scalar cache's bookkeeping. Returns how many shadow
   // ranges it covers, which is its cost.
   int64_t Touch(Region& region, Range range, Mode mode, const Viewpoint& view) {
-    if (region.memory == Memory::GM && !cache_.empty()) ShowToCache(region, range, mode, view);
+    if (region.memory == Memory::GM && !(cache_.empty() && scalar_log_.empty())) {
+      ShowToCache(region, range, mode, view);
+    }
     return Record(region, range, mode, view);
+  }
+  // Must come before any other look at the shadow or the signals of bytes in GM.
+  void CatchUp(const Region& region, Range range) {
+    if (!scalar_log_.empty()) scalar_log_.CatchUp(region.allocation, range);
   }
 
   // A scalar read of GM, whose clock gains the sighting's if it is a poll.
   void ScalarGmRead(Region& region, Range range, Mode mode, bool cached, const Stamp& stamp,
                     Clock& clock, const Sighting& sighting);
-  void ScalarGmWrite(Region& region, Range range, bool cached, const Viewpoint& view);
+  // Also follows the write as a signal, if it may be one.
+  void ScalarGmWrite(Region& region, Range range, std::span<const std::byte> value, bool cached,
+                     const Viewpoint& view);
+  void Flush(const Stamp& flush, uint32_t allocation, int64_t offset);
+  void FlushAll(const Stamp& flush);
   // Comes before the Touch of a read that may be a poll. If it turns out to be in a waiting loop,
   // this takes back the races of that loop with the signals that it waits for.
   void NotePoll(const Region& region, std::span<const Range> pieces, const Stamp& read,
@@ -62,7 +73,9 @@ class MemoryChecker {
   // takes back the races of doing so and returns true.
   bool ExcuseZeroing(const Region& region, Range slots, std::span<const Stamp> arrivals);
 
-  ScalarCache& cache() { return cache_; }
+  // How many ranges it remembers beside the regions' own.
+  int64_t size() const { return cache_.size() + signals_.size() + scalar_log_.size(); }
+  bool MayHaveSignals() const { return !signals_.empty() || !scalar_log_.empty(); }
   GmSignals& signals() { return signals_; }
   const GmSignals& signals() const { return signals_; }
 
@@ -128,6 +141,7 @@ class MemoryChecker {
   std::vector<StalePair> stale_;
   ScalarCache cache_{stale_};
   GmSignals signals_;
+  ScalarLog scalar_log_{cache_, signals_};
   WorkspaceZeroing zeroing_;
   std::map<uint32_t, std::string> allocation_names_;  // Of those that the cache has seen.
   std::map<RaceKey, std::vector<KnownRace>> races_;

@@ -158,7 +158,11 @@ void ScalarCache::WriteBack(Key key, const Stamp& flush) {
 void ScalarCache::Flush(const Stamp& flush, uint32_t allocation, int64_t offset) {
   const Key key{allocation, LineOf(offset)};
   last_flushes_[{flush.core, allocation}] = {flush, BytesOfLine(key.second)};
-  if (held_[flush.core].erase(key) != 0) WriteBack(key, flush);
+  Release(flush, key);
+}
+
+void ScalarCache::Release(const Stamp& flush, LinePlace line) {
+  if (held_[flush.core].erase(line) != 0) WriteBack(line, flush);
 }
 
 void ScalarCache::FlushAll(const Stamp& flush) {

@@ -49,6 +49,7 @@ class ScalarCache {
 
   bool empty() const { return lines_.empty(); }
   int64_t size() const { return std::ssize(lines_); }
+  bool Has(LinePlace line) const { return lines_.contains(line); }
 
   // Notes that `poll` found a write that was not otherwise ordered before it. On the hardware that
   // proves that the write's line had been flushed.
@@ -63,6 +64,8 @@ class ScalarCache {
 
   void Flush(const Stamp& flush, uint32_t allocation, int64_t offset);
   void FlushAll(const Stamp& flush);
+  // What a flush does to one line, if its core holds that.
+  void Release(const Stamp& flush, LinePlace line);
   // A flush in the place where the pair needs one, but of another line of its allocation.
   std::optional<LineFlush> FlushBeside(const StalePair& pair) const;
   // The core's block has left the chip, so later writes need not be kept for it.

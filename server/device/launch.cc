@@ -378,6 +378,7 @@ void Launch::FillReport(v1::Report& report) const {
 void Launch::HostWrote(Storage& region, Range range) {
   if (over_) return;
   // The host has no place in the launch's order, so what it wrote counts as there from the start.
+  machine_.checker.CatchUp(region, range);
   region.shadow.Forget(range);
   machine_.checker.signals().Forget(region.allocation, range);
   machine_.WroteGm(region, range);

@@ -42,12 +42,21 @@ check::Sighting Sight(Machine& machine, const Core& core, const Work& work, int 
       .outputs = core[Pipe::MTE3].issued_access + core[Pipe::FIX].issued_access +
                  core.scalar.last_gm_write};
   check::Sighting sighting;
-  for (const Range piece : pieces) machine.checker.signals().Sight(read, piece, sighting);
+  for (const Range piece : pieces) {
+    machine.checker.CatchUp(region, piece);
+    machine.checker.signals().Sight(read, piece, sighting);
+  }
   if (machine.gate == nullptr) return sighting;
   for (const check::Sighting::Signal& signal : sighting.signals) {
     machine.gate->Saw(work.stamp, signal.write);
   }
   return sighting;
+}
+
+// The bytes as they are now.
+check::Patch PatchOf(const Storage& region, Range range) {
+  const auto bytes = region.bytes.subspan(range.begin, range.size());
+  return {range.begin, bytes};
 }
 
 void CompleteSignal(Machine& machine, Core& core, Work& work, const Clock& clock) {
@@ -106,7 +115,7 @@ void CompleteWatchedCopy(Machine& machine, Core& core, Work& work, const Clock& 
 }
 
 check::Sighting SightByScalar(Machine& machine, const Core& core, const Work& read) {
-  if (machine.checker.signals().empty() || !CanSynchronise(machine, core.number)) return {};
+  if (!machine.checker.MayHaveSignals() || !CanSynchronise(machine, core.number)) return {};
   const Range element = read.RangeOf(0);
   return Sight(machine, core, read, 0, {&element, 1}, {read.stamp, core[Pipe::S].clock, true});
 }
@@ -117,11 +126,6 @@ void LookAtCopiedSignals(Machine& machine, Core& core, const Work& read) {
   machine.Receive(issuer, {core.scalar.copied->clock, core.scalar.copied->origin}, read.stamp);
   core.scalar.copied.reset();
   core.IssuerWaited();
-}
-
-check::Patch PatchOf(const Storage& region, Range range) {
-  const auto bytes = region.bytes.subspan(range.begin, range.size());
-  return {range.begin, bytes};
 }
 
 void Exchange(Storage& region, std::vector<check::Patch>& patches) {

@@ -11,7 +11,7 @@ bool MaySignal(const Machine& machine, const Work& work);
 // Whether `work` is a copy that needs CompleteWatchedCopy.
 inline bool IsWatchedCopy(const Machine& machine, const Work& work) {
   return work.stamp.may_signal ||
-         (!machine.checker.signals().empty() && work.instruction.kind == Kind::kCopy &&
+         (machine.checker.MayHaveSignals() && work.instruction.kind == Kind::kCopy &&
           work.instruction.operands[1].memory == Memory::GM);
 }
 // As CompleteData.
@@ -22,8 +22,6 @@ check::Sighting SightByScalar(Machine& machine, const Core& core, const Work& re
 // The issuer reads local memory, and so learns of the signals that its copies have brought there.
 void LookAtCopiedSignals(Machine& machine, Core& core, const Work& read);
 
-// The bytes as they are now.
-check::Patch PatchOf(const Storage& region, Range range);
 // Doing it twice restores both.
 void Exchange(Storage& region, std::vector<check::Patch>& patches);
 

@@ -57,20 +57,16 @@ void WriteScalar(Machine& machine, Core& core, const Work& work, const check::Vi
   const ScalarView scalar(work.instruction);
   Storage& region = *work.regions[0];
   const Range range = work.RangeOf(0);
+  const uint64_t bits = scalar.written_bits();
+  const auto value = std::as_bytes(std::span(&bits, 1)).first(range.size());
   if (region.memory == Memory::GM) {
-    machine.checker.ScalarGmWrite(region, range, scalar.cached(), view);
+    machine.checker.ScalarGmWrite(region, range, value, scalar.cached(), view);
     machine.WroteGm(region, range);
     core.scalar.last_gm_write = work.stamp.tick;
   } else {
     machine.checker.Touch(region, range, Mode::kWrite, view);
   }
-  std::optional<check::Patch> replaced;
-  if (work.stamp.may_signal) replaced = PatchOf(region, range);
-  const uint64_t bits = scalar.written_bits();
-  std::memcpy(&region.bytes[range.begin], &bits, range.size());
-  if (!replaced) return;
-  machine.checker.signals().Write(region.allocation, region.bytes, *replaced, Mode::kScalarGmWrite,
-                                  view);
+  std::memcpy(&region.bytes[range.begin], value.data(), value.size());
 }
 
 // The bytes from the element on that none of the core's unfinished work can still change.
@@ -134,9 +130,9 @@ void FlushCache(Machine& machine, Core& core, const Work& work) {
   }
   Settle(machine, core);
   if (flushed.memory == Memory::kNone) {
-    machine.checker.cache().FlushAll(work.stamp);
+    machine.checker.FlushAll(work.stamp);
   } else {
-    machine.checker.cache().Flush(work.stamp, flushed.allocation, flushed.offset);
+    machine.checker.Flush(work.stamp, flushed.allocation, flushed.offset);
   }
   core.scalar.just_flushed = flushed;
 }

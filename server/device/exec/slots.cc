@@ -155,6 +155,7 @@ class SlotStep {
   }
 
   void Write(int64_t offset, int32_t value) {
+    machine_.checker.CatchUp(workspace_, {offset, offset + kSlotBytes});
     std::memcpy(&workspace_.bytes[offset], &value, sizeof value);
     machine_.WroteGm(workspace_, {offset, offset + kSlotBytes});
   }
@@ -221,6 +222,7 @@ class SlotStep {
   void CheckClean(int64_t offset) {
     const Range word{offset, offset + 4};
     bool ours = false;
+    machine_.checker.CatchUp(workspace_, word);
     workspace_.shadow.ForEach(word, [&](Range /*part*/, const check::Shadow::History& history) {
       ours |= history.written();
     });

@@ -64,7 +64,7 @@ Storage& Machine::OwnWorkspace() {
 }
 
 int64_t Machine::CountCheckedRanges() {
-  int64_t count = checker.cache().size() + checker.signals().size() + std::ssize(slots);
+  int64_t count = checker.size() + std::ssize(slots);
   const auto add = [&](const std::unique_ptr<Storage>& storage) {
     if (storage) count += storage->shadow.size();
   };
