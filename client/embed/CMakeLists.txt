@@ -1,2 +1,2 @@
 vnpu_library(embed)
-target_link_libraries(vnpu_embed PUBLIC vnpu_client PRIVATE vnpu_rpc)
+target_link_libraries(vnpu_embed PUBLIC vnpu_client PRIVATE vnpu_service vnpu_wire)

@@ -40,7 +40,7 @@ std::string BytesOf(Number value, DataType type) {
   return {reinterpret_cast<const char*>(&bits), static_cast<size_t>(SizeOf(type))};
 }
 
-// Calls `read` with a request for each piece.
+// Calls `read` with a request for each piece, and with the bytes to lend for it.
 template <typename Read>
 void ReadInPieces(const DeviceLink& link, const Tensor& from, std::span<std::byte> bytes,
                   Read read) {
@@ -52,7 +52,11 @@ void ReadInPieces(const DeviceLink& link, const Tensor& from, std::span<std::byt
     request.set_allocation(AllocationOf(from));
     request.set_offset(from.offset + done);
     request.set_size(std::min(chunk, std::ssize(bytes) - done));
-    const v1::ReadMemoryResponse response = read(request);
+    if (link.transport().embedded()) {
+      read(request, {.destination = bytes.subspan(done, request.size())});
+      continue;
+    }
+    const v1::ReadMemoryResponse response = read(request, {});
     if (std::ssize(response.data()) != request.size()) {
       throw FailedPrecondition("the ranks have parted ways: they read different amounts of GM");
     }
@@ -151,21 +155,26 @@ void Device::Write(const Tensor& to, std::span<const std::byte> bytes) {
     request.set_allocation(AllocationOf(to));
     request.set_offset(to.offset + done);
     const auto piece = bytes.subspan(done, std::min(chunk, std::ssize(bytes) - done));
-    if (link_->options().rank == 0) request.set_data(piece.data(), piece.size());
+    LentBytes lent;
+    if (link_->transport().embedded()) {
+      lent.source = piece;
+    } else if (link_->options().rank == 0) {
+      request.set_data(piece.data(), piece.size());
+    }
     request.mutable_step()->set_digest(DigestOfData(link_->options(), piece));
-    link_->HostCall<v1::Done>("WriteMemory", request);
+    link_->HostCall<v1::Done>("WriteMemory", request, lent);
   }
 }
 
 void Device::Read(const Tensor& from, std::span<std::byte> bytes) {
-  ReadInPieces(*link_, from, bytes, [&](v1::ReadMemoryRequest& request) {
-    return link_->HostCall<v1::ReadMemoryResponse>("ReadMemory", request);
+  ReadInPieces(*link_, from, bytes, [&](v1::ReadMemoryRequest& request, LentBytes lent) {
+    return link_->HostCall<v1::ReadMemoryResponse>("ReadMemory", request, lent);
   });
 }
 
 void Device::Peek(const Tensor& from, std::span<std::byte> bytes) const {
-  ReadInPieces(*link_, from, bytes, [&](const v1::ReadMemoryRequest& request) {
-    return link_->Call<v1::ReadMemoryResponse>("ReadMemory", request);
+  ReadInPieces(*link_, from, bytes, [&](const v1::ReadMemoryRequest& request, LentBytes lent) {
+    return link_->Call<v1::ReadMemoryResponse>("ReadMemory", request, lent);
   });
 }
 

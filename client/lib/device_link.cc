@@ -22,12 +22,6 @@ uint64_t RandomNumber() {
 
 std::string Nonce() { return fmt::format("{:016x}{:016x}", RandomNumber(), RandomNumber()); }
 
-std::string ThisProcess() {
-  char host[256] = {};
-  gethostname(host, sizeof host - 1);
-  return fmt::format("{} (pid {})", Printable(host), getpid());
-}
-
 template <typename Request>
 void AskForLease(const Transport& transport, Request& request) {
   if (transport.embedded()) return;
@@ -36,6 +30,12 @@ void AskForLease(const Transport& transport, Request& request) {
 }
 
 }  // namespace
+
+std::string DeviceLink::ThisProcess() {
+  char host[256] = {};
+  gethostname(host, sizeof host - 1);
+  return fmt::format("{} (pid {})", Printable(host), getpid());
+}
 
 DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& options)
     : transport_(std::move(transport)), options_(options) {
@@ -59,7 +59,7 @@ DeviceLink::DeviceLink(std::shared_ptr<Transport> transport, const RunOptions& o
   request.set_rank(options.rank);
   request.set_ranks(options.ranks);
   request.set_fingerprint(Printable(options.fingerprint));
-  request.set_host(ThisProcess());
+  request.set_host(host_);
   request.set_nonce(Nonce());
   if (options.timeout) SetDuration(*request.mutable_timeout(), *options.timeout);
   DescribeJob(options, request);
@@ -111,7 +111,7 @@ std::string DeviceLink::Attach(uint32_t launch, const Role& role) {
   request.set_member(member_);
   if (!transport_->embedded()) request.set_nonce(Nonce());
   AskForLease(*transport_, request);
-  request.set_host(ThisProcess());
+  request.set_host(host_);
   std::string client = Call<v1::AttachResponse>("Attach", request).client();
   // In a run, the rank's lease covers its clients.
   if (member_.empty()) heartbeat_->Add(client);

@@ -28,16 +28,17 @@ class DeviceLink {
 
   // A host operation, collective if this is a run. One thread at a time may call it.
   template <typename Response, typename Request>
-  Response HostCall(std::string_view method, Request& request) {
+  Response HostCall(std::string_view method, Request& request, LentBytes lent = {}) {
     request.set_device(options_.device);
     request.mutable_step()->set_member(member_);
     request.mutable_step()->set_number(++steps_);
-    return Call<Response>(method, request);
+    return Call<Response>(method, request, lent);
   }
   // Any other call about the device. Any thread may make it.
   template <typename Response>
-  Response Call(std::string_view method, const Transport::Message& request) const {
-    return AsMember([&] { return transport_->Call<Response>(method, request); });
+  Response Call(std::string_view method, const Transport::Message& request,
+                LentBytes lent = {}) const {
+    return AsMember([&] { return transport_->Call<Response>(method, request, lent); });
   }
 
   // Any thread may call these. Attach returns the client, whose lease is renewed until Forget.
@@ -51,6 +52,7 @@ class DeviceLink {
   void Refuse(const std::string& reason);
 
  private:
+  static std::string ThisProcess();
   void Leave(const std::string& refusal);
   // NotFound would blame the caller's input where it is the whole run that has gone.
   template <typename Action>
@@ -65,6 +67,7 @@ class DeviceLink {
   void CheckMembership() const;
 
   const std::shared_ptr<Transport> transport_;
+  const std::string host_ = ThisProcess();
   RunOptions options_;
   std::string member_;  // Empty outside a run.
   uint64_t steps_ = 0;  // Outside a run it starts at random, to differ from other processes'.

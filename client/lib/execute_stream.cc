@@ -12,18 +12,15 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr size_t kMaxUntakenBytes = 256 << 10;
 constexpr size_t kBatchOverheadBytes = 256;
-constexpr size_t kAcknowledgeEveryBytes = kMaxUntakenBytes / 4;
-
-size_t WeightOf(const v1::ExecuteRequest& batch) {
-  return batch.packed().size() + kBatchOverheadBytes;
-}
+constexpr size_t kAcknowledgeEveryBytes = ExecuteStream::kMaxUntakenBytes / 4;
 
 bool GetsAnswer(const v1::ExecuteRequest& batch) {
   return batch.acknowledge() || batch.finish() || batch.await() != v1::ExecuteRequest::NOTHING;
 }
 
+// Keeps each batch until the server has taken it, and after a broken link sends those again; the
+// server knows them by their numbers.
 class GrpcExecuteStream final : public ExecuteStream {
  public:
   GrpcExecuteStream(Transport& transport, std::string client)
@@ -108,8 +105,8 @@ class GrpcExecuteStream final : public ExecuteStream {
     attempt_->rpc = stub_.AsyncExecute(&attempt_->context, &queue_, nullptr);
     v1::ExecuteRequest greeting;
     greeting.set_client(client_);
-    greeting.set_acknowledge(!transport_.embedded());
-    if (!transport_.embedded() && !unheard_since_) unheard_since_ = Clock::now();
+    greeting.set_acknowledge(true);
+    if (!unheard_since_) unheard_since_ = Clock::now();
     Write(greeting);
     Read();
   }
@@ -196,13 +193,7 @@ class GrpcExecuteStream final : public ExecuteStream {
       ++failures_;
       return Connect();
     }
-    if (status.ok()) {
-      failure_ = Aborted("this client has finished");
-    } else if (status.error_code() == grpc::NOT_FOUND) {
-      failure_ = Aborted("this client's device is gone");
-    } else {
-      failure_ = transport_.ErrorOf(status);
-    }
+    failure_ = FailureAfter(status.ok() ? std::nullopt : std::optional(transport_.ErrorOf(status)));
   }
 
   // As a server that is shutting down gives them.
@@ -228,7 +219,18 @@ class GrpcExecuteStream final : public ExecuteStream {
 }  // namespace
 
 std::unique_ptr<ExecuteStream> ExecuteStream::Open(Transport& transport, std::string client) {
+  if (transport.embedded()) return transport.embedded_server().OpenStream(std::move(client));
   return std::make_unique<GrpcExecuteStream>(transport, std::move(client));
+}
+
+size_t ExecuteStream::WeightOf(const v1::ExecuteRequest& batch) {
+  return batch.packed().size() + kBatchOverheadBytes;
+}
+
+Error ExecuteStream::FailureAfter(const std::optional<Error>& error) {
+  if (!error) return Aborted("this client has finished");
+  if (error->code() == ErrorCode::kNotFound) return Aborted("this client's device is gone");
+  return *error;
 }
 
 }  // namespace vnpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "client/lib/transport.h"
@@ -8,14 +9,19 @@
 
 namespace vnpu {
 
-// One client's batches on their way to the server. It keeps each until the server has taken it, and
-// after a broken link sends those again; the server knows them by their numbers. It has no thread:
-// things move only inside its methods. One thread at a time may use it.
+// One client's batches on their way to the server. It has no thread, so things may move only inside
+// its methods. One thread at a time may use it.
 class ExecuteStream {
  public:
+  // Of the batches that the server has yet to take, by their weights.
+  static constexpr size_t kMaxUntakenBytes = 256 << 10;
+
   virtual ~ExecuteStream() = default;
 
   static std::unique_ptr<ExecuteStream> Open(Transport& transport, std::string client);
+  static size_t WeightOf(const v1::ExecuteRequest& batch);
+  // What a client is told once the server has closed its stream, with an error or without.
+  static Error FailureAfter(const std::optional<Error>& error);
 
   // These four never block and never throw. A failure is kept for the others.
   virtual void Send(v1::ExecuteRequest batch) = 0;

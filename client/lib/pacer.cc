@@ -1,6 +1,7 @@
 #include "client/lib/pacer.h"
 
 #include <chrono>
+#include <utility>
 
 namespace vnpu {
 namespace {
@@ -22,7 +23,7 @@ void Pacer::Add(Client& client) {
   const std::lock_guard lock(mutex_);
   if (!thread_.joinable()) thread_ = std::thread(&Pacer::Run, this);
   clients_.push_back(&client);
-  if (clients_.size() == 1) wake_.notify_one();
+  if (std::exchange(idle_, false)) wake_.notify_one();
 }
 
 void Pacer::Remove(Client& client) {
@@ -33,7 +34,8 @@ void Pacer::Remove(Client& client) {
 void Pacer::Run() {
   std::unique_lock lock(mutex_);
   while (!stopping_) {
-    wake_.wait(lock, [&] { return stopping_ || !clients_.empty(); });
+    idle_ = clients_.empty();
+    wake_.wait(lock, [&] { return stopping_ || !idle_; });
     wake_.wait_for(lock, kTick, [&] { return stopping_; });
     std::erase_if(clients_, [](Client* client) { return !client->Tick(); });
   }

@@ -31,6 +31,7 @@ class Pacer {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Client*> clients_;
+  bool idle_ = false;  // It sleeps until a client is added.
   bool stopping_ = false;
   std::thread thread_;
 };

@@ -84,9 +84,10 @@ Transport::Transport(const ConnectOptions& options) : options_(options), channel
   chunk_bytes_ = std::clamp<int64_t>(info.max_message_bytes() / 2, 1, chunk_bytes_);
 }
 
-Transport::Transport(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<void> server,
-                     int64_t max_allocations)
-    : server_(std::move(server)), channel_(std::move(channel)), max_allocations_(max_allocations) {}
+Transport::Transport(std::unique_ptr<EmbeddedServer> server)
+    : server_(std::move(server)),
+      chunk_bytes_(server_->max_message_bytes()),
+      max_allocations_(server_->max_allocations()) {}
 
 void Transport::Prepare(grpc::ClientContext& context) const {
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
@@ -115,7 +116,9 @@ grpc::Status Transport::Reach(Duration patience, Message& info) {
   }
 }
 
-void Transport::Call(std::string_view method, const Message& request, Message& response) {
+void Transport::Call(std::string_view method, const Message& request, Message& response,
+                     LentBytes lent) {
+  if (embedded()) return server_->Call(method, request, response, lent);
   for (int odd_failures = 0; !lost_;) {
     grpc::Status status = Try(method, request, response, std::nullopt);
     if (status.ok()) return;
@@ -144,7 +147,6 @@ void Transport::Notify(std::string_view method, const Message& request, Duration
 }
 
 bool Transport::IsBrokenLink(const grpc::Status& status) const {
-  if (embedded()) return false;
   switch (status.error_code()) {
     case grpc::UNAVAILABLE:
     case grpc::CANCELLED:

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "client/lib/embedded_server.h"
 #include "client/lib/pacer.h"
 #include "common/isa/level.h"
 #include "vnpu/error.h"
@@ -40,24 +41,24 @@ class Transport {
   };
 
   explicit Transport(const ConnectOptions& options);
-  // To a server in this process, which `server` keeps alive.
-  Transport(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<void> server,
-            int64_t max_allocations);
+  explicit Transport(std::unique_ptr<EmbeddedServer> server);
 
   // Calls a method of vnpu.v1.Npu, and again whenever a broken link heals within the lease.
-  // Throws its status.
-  void Call(std::string_view method, const Message& request, Message& response);
+  // Throws its status. Only an embedded server can be lent bytes.
+  void Call(std::string_view method, const Message& request, Message& response,
+            LentBytes lent = {});
   template <typename Response>
-  Response Call(std::string_view method, const Message& request) {
+  Response Call(std::string_view method, const Message& request, LentBytes lent = {}) {
     Response response;
-    Call(method, request, response);
+    Call(method, request, response, lent);
     return response;
   }
-  // One try, for a call whose outcome does not matter.
+  // These two are for a server elsewhere. One try, for a call whose outcome does not matter.
   void Notify(std::string_view method, const Message& request, Duration timeout);
   std::unique_ptr<OpenCall> Open(std::string_view method, const Message& request);
 
   bool embedded() const { return server_ != nullptr; }
+  EmbeddedServer& embedded_server() const { return *server_; }
   Duration lease() const { return options_.lease; }
   // How long a link may stay broken. A lease that never ends is no reason to wait for ever.
   Duration patience() const {
@@ -71,7 +72,7 @@ class Transport {
   int64_t max_allocations() const { return max_allocations_; }
   Pacer& pacer() { return pacer_; }
 
-  // For streams.
+  // For streams to a server elsewhere.
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   void Prepare(grpc::ClientContext& context) const;
   bool IsBrokenLink(const grpc::Status& status) const;
@@ -87,7 +88,7 @@ class Transport {
   grpc::Status Reach(Duration patience, Message& info);
 
   const ConnectOptions options_;
-  std::shared_ptr<void> server_;
+  const std::unique_ptr<EmbeddedServer> server_;
   std::shared_ptr<grpc::Channel> channel_;
   std::string incarnation_;
   int64_t chunk_bytes_ = 1 << 20;

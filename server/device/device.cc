@@ -64,9 +64,8 @@ void Device::Free(uint32_t allocation) {
   gm_.Free(allocation);
 }
 
-void Device::Write(const v1::WriteMemoryRequest& request) {
+void Device::Write(const v1::WriteMemoryRequest& request, std::span<const std::byte> data) {
   Storage& allocation = gm_.Get(request.allocation());
-  const std::string& data = request.data();
   const std::span<std::byte> bytes = BytesOf(allocation, request.offset(), std::ssize(data),
                                              request.repeat() == 0 ? 1 : request.repeat());
   if (bytes.empty()) return;

@@ -31,7 +31,11 @@ class Device {
 
   v1::Allocation Allocate(const v1::AllocateRequest& request);
   void Free(uint32_t allocation);
-  void Write(const v1::WriteMemoryRequest& request);
+  void Write(const v1::WriteMemoryRequest& request) {
+    Write(request, std::as_bytes(std::span(request.data())));
+  }
+  // With `data` in place of the request's own.
+  void Write(const v1::WriteMemoryRequest& request, std::span<const std::byte> data);
   v1::Report Expect(const v1::ExpectMemoryRequest& request);
   // Takes the place of an open launch that is idle.
   v1::StartLaunchResponse StartLaunch(const v1::LaunchSpec& spec);

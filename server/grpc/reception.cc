@@ -9,9 +9,6 @@ namespace {
 
 using service::Message;
 
-// Of a request that is not bulky. Thousands of them may be parked.
-constexpr int64_t kMaxPlainRequestBytes = 16 << 10;
-
 std::string_view Header(const grpc::ServerContext& context, const char* name) {
   const auto found = context.client_metadata().find(name);
   if (found == context.client_metadata().end()) return {};
@@ -44,15 +41,8 @@ grpc::Status Reception::Admit(const grpc::ServerContext& context) const {
 
 grpc::Status Reception::Parse(grpc::ByteBuffer& bytes, bool is_bulky, Message& request) const {
   const auto size = static_cast<int64_t>(bytes.Length());
-  std::optional<Error> error;
-  if (size > max_message_bytes) {
-    error = ResourceExhausted(
-        fmt::format("the message has {} bytes, past the limit of {} (--max-message-size)", size,
-                    max_message_bytes));
-  } else if (!is_bulky && size > kMaxPlainRequestBytes) {
-    error = ResourceExhausted(fmt::format("the message has {} bytes, past the limit of {} for a {}",
-                                          size, kMaxPlainRequestBytes, request.GetTypeName()));
-  } else if (!grpc::SerializationTraits<Message>::Deserialize(&bytes, &request).ok()) {
+  std::optional<Error> error = service::RefusalOfSize(request, size, is_bulky, max_message_bytes);
+  if (!error && !grpc::SerializationTraits<Message>::Deserialize(&bytes, &request).ok()) {
     error = InvalidArgument(fmt::format("the message is not a {}", request.GetTypeName()));
   }
   bytes.Clear();

@@ -98,13 +98,11 @@ class Server::Parts {
                    service.stats(), service.router()} {
     // Debian's Abseil otherwise tracks every lock, which is slow, and aborts on cycles inside gRPC.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-    if (!options.listen.empty()) grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
-    if (!options.listen.empty()) {
-      using Type = grpc::ServerBuilder::experimental_type::ExternalConnectionType;
-      acceptor_ = builder.experimental().AddExternalConnectionAcceptor(Type::FROM_FD,
-                                                                       CredentialsOf(options));
-    }
+    using Type = grpc::ServerBuilder::experimental_type::ExternalConnectionType;
+    acceptor_ =
+        builder.experimental().AddExternalConnectionAcceptor(Type::FROM_FD, CredentialsOf(options));
     Tune(builder, options.service.limits);
     builder.RegisterService(&reception_.npu);
     builder.RegisterService(&reception_.health);
@@ -149,7 +147,7 @@ class Server::Parts {
 };
 
 Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(options)) {
-  if (!options.listen.empty()) parts_->Listen(Address::Parse("the address", options.listen));
+  parts_->Listen(Address::Parse("the address", options.listen));
 }
 
 Server::~Server() = default;
@@ -157,11 +155,5 @@ Server::~Server() = default;
 const std::string& Server::address() const { return parts_->address; }
 
 const ServerStats& Server::stats() const { return parts_->service.stats(); }
-
-std::shared_ptr<grpc::Channel> Server::InProcessChannel() {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
-  return parts_->server->InProcessChannel(arguments);
-}
 
 }  // namespace vnpu

@@ -6,14 +6,10 @@
 #include "server/service/options.h"
 #include "server/service/stats.h"
 
-namespace grpc {
-class Channel;
-}
-
 namespace vnpu {
 
 struct ServerOptions {
-  // HOST:PORT, where port 0 picks one. Empty: reachable only inside this process.
+  // HOST:PORT, where port 0 picks one.
   std::string listen;
 
   std::string token;          // Empty: none is asked for.
@@ -37,7 +33,6 @@ class Server {
   // HOST:PORT, with the port that was picked.
   const std::string& address() const;
   const ServerStats& stats() const;
-  std::shared_ptr<grpc::Channel> InProcessChannel();
 
  private:
   class Parts;

@@ -118,9 +118,13 @@ void RecordingDevice::Free(uint32_t allocation) {
   Take([&] { Device::Free(allocation); }, [&](Entry& entry) { entry.set_free(allocation); });
 }
 
-void RecordingDevice::Write(const v1::WriteMemoryRequest& request) {
-  Take([&] { Device::Write(request); },
-       [&](Entry& entry) { CopyRequest(request, *entry.mutable_write()); });
+void RecordingDevice::Write(const v1::WriteMemoryRequest& request,
+                            std::span<const std::byte> data) {
+  Take([&] { Device::Write(request, data); },
+       [&](Entry& entry) {
+         CopyRequest(request, *entry.mutable_write());
+         if (request.data().empty()) entry.mutable_write()->set_data(data.data(), data.size());
+       });
 }
 
 v1::Report RecordingDevice::Expect(const v1::ExpectMemoryRequest& request) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "server/device/device.h"
@@ -36,7 +37,7 @@ class RecordingDevice : private device::Device {
 
   v1::Allocation Allocate(const v1::AllocateRequest& request);
   void Free(uint32_t allocation);
-  void Write(const v1::WriteMemoryRequest& request);
+  void Write(const v1::WriteMemoryRequest& request, std::span<const std::byte> data);
   v1::Report Expect(const v1::ExpectMemoryRequest& request);
   v1::StartLaunchResponse StartLaunch(const v1::LaunchSpec& spec);
   void Reset(const std::string& why);

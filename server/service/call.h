@@ -1,9 +1,11 @@
 // Calls as the service sees them, whatever transport has brought them.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "common/base/text.h"
@@ -24,6 +26,10 @@ class Call {
 
   virtual const MethodInfo& method() const = 0;
   virtual const Message& request() const = 0;
+  // A caller in this process may lend its memory until it is answered, in place of the `data` of a
+  // write's request or of a read's response, whose size it must have. Otherwise these are empty.
+  virtual std::span<const std::byte> source() const { return {}; }
+  virtual std::span<std::byte> destination() const { return {}; }
   // Frees the request of a call that has only to wait for its answer.
   virtual void DropRequest() = 0;
   virtual std::string peer() const = 0;
@@ -47,6 +53,8 @@ class ForwardedCall : public Call {
 
   const MethodInfo& method() const override { return call_->method(); }
   const Message& request() const override { return call_->request(); }
+  std::span<const std::byte> source() const override { return call_->source(); }
+  std::span<std::byte> destination() const override { return call_->destination(); }
   void DropRequest() override { call_->DropRequest(); }
   std::string peer() const override { return call_->peer(); }
   void Reply(const Message& response) override { call_->Reply(response); }

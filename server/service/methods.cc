@@ -1,10 +1,15 @@
 #include "server/service/methods.h"
 
+#include <fmt/core.h>
+
 #include "server/service/tokens.h"
 #include "vnpu/v1/npu.pb.h"
 
 namespace vnpu::service {
 namespace {
+
+// Of a request that is not bulky. Thousands of them may be parked.
+constexpr int64_t kMaxPlainRequestBytes = 16 << 10;
 
 // Every request says which device it is for in the same few fields.
 template <typename Request>
@@ -61,5 +66,17 @@ constexpr MethodInfo kMethods[] = {
 }  // namespace
 
 std::span<const MethodInfo> UnaryMethods() { return kMethods; }
+
+std::optional<Error> RefusalOfSize(const Message& request, int64_t bytes, bool is_bulky,
+                                   int64_t max_message_bytes) {
+  if (bytes > max_message_bytes) {
+    return ResourceExhausted(
+        fmt::format("the message has {} bytes, past the limit of {} (--max-message-size)", bytes,
+                    max_message_bytes));
+  }
+  if (is_bulky || bytes <= kMaxPlainRequestBytes) return std::nullopt;
+  return ResourceExhausted(fmt::format("the message has {} bytes, past the limit of {} for a {}",
+                                       bytes, kMaxPlainRequestBytes, request.GetTypeName()));
+}
 
 }  // namespace vnpu::service

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
+
+#include "vnpu/error.h"
 
 namespace google::protobuf {
 class Message;
@@ -55,5 +58,9 @@ struct MethodInfo {
 };
 
 std::span<const MethodInfo> UnaryMethods();
+
+// The refusal of a request that takes `bytes` on the wire, if that is too many.
+std::optional<Error> RefusalOfSize(const Message& request, int64_t bytes, bool is_bulky,
+                                   int64_t max_message_bytes);
 
 }  // namespace vnpu::service

@@ -160,7 +160,7 @@ void Run::Record(uint64_t step, const Message* response, std::optional<Error> er
   outcome.error = std::move(error);
   if (response != nullptr) {
     outcome.response.reset(response->New());
-    outcome.response->CopyFrom(*response);
+    outcome.response->MergeFrom(*response);
   }
   outcome.bytes = kOutcomeOverheadBytes + (response != nullptr ? response->ByteSizeLong() : 0);
   outcome_bytes_ += outcome.bytes;

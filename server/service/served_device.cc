@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <stdexcept>
 #include <type_traits>
 
@@ -320,7 +321,9 @@ void ServedDevice::Free(const CallPtr& call) {
 }
 
 void ServedDevice::Write(const CallPtr& call) {
-  context_.device.Write(call->As<v1::WriteMemoryRequest>());
+  const auto& request = call->As<v1::WriteMemoryRequest>();
+  const std::span<const std::byte> lent = call->source();
+  context_.device.Write(request, lent.empty() ? std::as_bytes(std::span(request.data())) : lent);
   ReplyDone(call);
 }
 
@@ -333,7 +336,11 @@ void ServedDevice::Read(const CallPtr& call) {
                     request.size(), limit));
   }
   v1::ReadMemoryResponse response;
-  response.set_data(bytes.data(), bytes.size());
+  if (const std::span<std::byte> lent = call->destination(); !lent.empty()) {
+    std::memcpy(lent.data(), bytes.data(), bytes.size());
+  } else {
+    response.set_data(bytes.data(), bytes.size());
+  }
   call->Reply(response);
 }
 

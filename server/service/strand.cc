@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "server/service/guest.h"
+
 namespace vnpu::service {
 namespace {
 
@@ -9,6 +11,8 @@ namespace {
 constexpr int64_t kBudgetAfterTask = 64;
 constexpr int64_t kBudgetOfSlice = 2048;
 constexpr int kTasksInOneTurn = 16;
+
+bool GuestWaits() { return Guest::Offer() == Guest::Help::kUntilAnswered; }
 
 }  // namespace
 
@@ -28,6 +32,7 @@ void Strand::Dispatch(Task task, Length length) {
     tasks_.emplace_back(std::move(task), length);
     if (std::exchange(draining_, true)) return;
   }
+  if (Guest::Offer() == Guest::Help::kNone) return PassToWorker();
   shared_from_this()->Drain(false);
 }
 
@@ -51,9 +56,11 @@ bool Strand::Turn(const Task& task, int64_t budget) {
 
 void Strand::Drain(bool on_worker) {
   executor_.ServesOnly(this);
+  const auto has_time = [&] { return on_worker || GuestWaits(); };
+  bool slice_is_due = on_worker;
   // While no other device wants a turn, staying on one worker keeps its caches warm.
   do {
-    bool more = on_worker && Turn(nullptr, kBudgetOfSlice);
+    bool more = std::exchange(slice_is_due, true) && Turn(nullptr, kBudgetOfSlice);
     for (int turn = 0;; ++turn) {
       // Not before now: Stop may have been called from inside the work.
       if (stopped_) work_ = nullptr;
@@ -65,15 +72,19 @@ void Strand::Drain(bool on_worker) {
           return;
         }
         if (tasks_.empty() || turn == kTasksInOneTurn) break;
-        if (!on_worker && tasks_.front().second == Length::kLong) break;
+        if (tasks_.front().second == Length::kLong && !has_time()) break;
         task = std::move(tasks_.front().first);
         tasks_.pop_front();
       }
-      more = Turn(task, kBudgetAfterTask);
+      more = Turn(task, GuestWaits() ? kBudgetOfSlice : kBudgetAfterTask);
     }
-  } while (on_worker && executor_.ServesOnly(this));
+  } while (has_time() && executor_.ServesOnly(this));
   // The other device's threads should not have to wait out our whole time slice.
   if (on_worker) std::this_thread::yield();
+  PassToWorker();
+}
+
+void Strand::PassToWorker() {
   executor_.Post([self = shared_from_this()] { self->Drain(true); });
 }
 

@@ -15,7 +15,8 @@ namespace vnpu::service {
 
 // Runs one device's tasks, its timeouts and its own work, one at a time and with no thread of its
 // own. A short task runs on the thread that brings it, which saves a blocking call two thread
-// switches. Anything longer moves to the workers, in slices, so that devices take turns.
+// switches. Anything longer moves to the workers, in slices, so that devices take turns,
+// unless that thread is a Guest with nothing else to do.
 class Strand : public std::enable_shared_from_this<Strand> {
  public:
   using Task = std::function<void()>;
@@ -43,6 +44,7 @@ class Strand : public std::enable_shared_from_this<Strand> {
 
  private:
   void Drain(bool on_worker);
+  void PassToWorker();
   // Runs the task, if any, and then the work. Returns whether there is more of that.
   bool Turn(const Task& task, int64_t budget);
   void RingAlarms();

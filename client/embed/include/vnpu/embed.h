@@ -1,4 +1,4 @@
-// The service inside another program, reached over gRPC's in-process channel.
+// The service inside another program, reached by plain calls.
 #pragma once
 
 #include "vnpu/connection.h"
