@@ -172,7 +172,9 @@ RunOptions RunOptions::FromEnvironment() {
   Read("VNPU_HTML", options.html_file);
   Read("VNPU_TRACE", options.trace_file);
   if (IsSet("VNPU_TIMEOUT")) Read("VNPU_TIMEOUT", options.timeout.emplace());
-  options.arguments = ArgumentsOfProcess();
+  // Read once, since every launch of a compiled kernel asks. Exit handlers may still do so.
+  static const auto& arguments = *new std::vector(ArgumentsOfProcess());
+  options.arguments = arguments;
   return options;
 }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <functional>
 #include <future>
+#include <latch>
 #include <optional>
 #include <random>
 #include <set>
@@ -80,6 +81,7 @@ TEST_P(ClientTest, ErrorsAreTypedAndChangeNothing) {
   EXPECT_THROW(connection_.OpenDevice("none"), NotFound);
   EXPECT_THROW(device_.CurrentLaunch(), FailedPrecondition);
   EXPECT_THROW(device_.Allocate(kInt, int64_t{1} << 50), ResourceExhausted);
+  EXPECT_THROW(connection_.OpenDevice(std::string(20'000, 'x')), ResourceExhausted);
   EXPECT_THROW(device_.StartLaunch({.allow = {"typo\xff"}}), InvalidArgument);
   const Launch launch = device_.StartLaunch({.blocks = 2});
   Core core = launch.Attach({0});
@@ -158,6 +160,30 @@ TEST_P(ClientTest, APostedSetGoesOutWhileItsThreadJoinsAnother) {
     wait.get();
   }
   EXPECT_EQ(launch.End().Text(), "");
+}
+
+TEST_P(ClientTest, ClientsThatWaitForEachOtherOutsideTheDeviceAllGetAThread) {
+  constexpr int kBlocks = 40;
+  std::latch all_here(kBlocks);
+  const auto body = [&](Core& /*core*/) { all_here.arrive_and_wait(); };
+  EXPECT_EQ(device_.StartLaunch({.blocks = kBlocks}).Run(body).Text(), "");
+}
+
+TEST_P(ClientTest, ALaunchsThreadsEndWithIt) {
+  const auto held = std::make_shared<int>();
+  device_.StartLaunch({.blocks = 8}).Run([&](Core& /*core*/) {
+    thread_local std::shared_ptr<int> holder;
+    holder = held;
+  });
+  EXPECT_EQ(held.use_count(), 1);
+}
+
+TEST_P(ClientTest, ABodyMayRunALaunchOfItsOwn) {
+  std::atomic<int> inner_clients = 0;
+  device_.StartLaunch({.blocks = 3}).Run([&](Core& /*core*/) {
+    connection_.Join().StartLaunch({.blocks = 4}).Run([&](Core& /*core*/) { ++inner_clients; });
+  });
+  EXPECT_EQ(inner_clients, 12);
 }
 
 TEST_P(ClientTest, BlocksRunInWaves) {

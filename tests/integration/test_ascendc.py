@@ -234,6 +234,7 @@ HOSTS = {
     "launch-forms": "1234 k<<<1>>>()\n",
     "memory": "2 101 1 100000 1\n",
     "copy-rows": "1 7 0 3 8 0 ",
+    "copy-overlapping": "11",
     "count-cores": "20 40 ",
     "last-byte": "",
     "platform-details": "179968 1 3 5\n",
@@ -242,6 +243,7 @@ HOSTS = {
     "raw-poll": "",
     "late-poll": "",
     "threads": "1234 1234\n",
+    "launch-at-exit": "12\n",
     "print": "0.50 0.5|-1099511627776 200 ffffffff    ab%   7|1 2.000000 %s\n"
              "DumpTensor: desc=4, block=0, position=ub, data_type=half\n[0.5, 0.5]\n",
 }

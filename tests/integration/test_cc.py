@@ -336,3 +336,17 @@ def test_bad_usage(cc, args, message):
     result = cc(*args)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_every_block_of_every_launch_finds_its_block_local_variables_fresh(cc, program):
+    succeeded(cc("k.asc", k_asc="""\
+#include "kernel_operator.h"
+__BLOCK_LOCAL__ int visits = 4;
+__global__ __aicore__ void visit() { AscendC::printf("%d", ++visits); }
+int main() {
+  for (int blocks : {1, 1, 100}) visit<<<blocks>>>();
+}
+"""))
+    result = program()
+    succeeded(result)
+    assert result.stdout == "5" * 102

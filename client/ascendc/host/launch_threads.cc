@@ -4,13 +4,15 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <thread>
+#include <future>
 #include <utility>
 #include <vector>
 
 #include "client/ascendc/host/faults.h"
 #include "client/ascendc/kernel/stale_state.h"
 #include "client/ascendc/kernel/unchecked.h"
+#include "client/ascendc/support/modules.h"
+#include "client/lib/launch.h"
 #include "common/base/text.h"
 
 namespace vnpu::ascendc {
@@ -23,12 +25,15 @@ constexpr size_t kNamedCores = 4;
 
 }  // namespace
 
-LaunchThreads::LaunchThreads(Launch launch, LaunchContext context, std::function<void()> kernel)
-    : launch_(std::move(launch)), context_(std::move(context)), kernel_(std::move(kernel)) {}
+LaunchThreads::LaunchThreads(std::shared_ptr<KeptThreads> threads, Launch launch,
+                             LaunchContext context, std::function<void()> kernel)
+    : threads_(std::move(threads)),
+      launch_(std::move(launch)),
+      context_(std::move(context)),
+      kernel_(std::move(kernel)) {}
 
 LaunchResult LaunchThreads::Run(const std::function<bool()>& is_over) {
-  std::thread runner([self = shared_from_this()] { self->RunAllCores(); });
-  const absl::Cleanup release = [&] { abandoned_ ? runner.detach() : runner.join(); };
+  threads_->Start([this] { RunAllCores(); });
   std::unique_lock lock(mutex_);
   while (!abandoned_ && !changed_.wait_for(lock, kWatchPeriod, [&] { return finished_; })) {
     lock.unlock();
@@ -45,7 +50,9 @@ void LaunchThreads::RunAllCores() {
   Report report;
   std::exception_ptr failure;
   try {
-    report = launch_.Run([&](Core& client) { RunCore(client.issuer()); });
+    report = RunOn(*threads_, launch_, [&](Core& client) {
+      KernelsHaveThreadLocals() ? RunCoreOnNewThread(client.issuer()) : RunCore(client.issuer());
+    });
   } catch (...) {
     failure = std::current_exception();
   }
@@ -56,6 +63,11 @@ void LaunchThreads::RunAllCores() {
   changed_.notify_all();
 }
 
+// Only a new thread has __BLOCK_LOCAL__ variables as they were initialised.
+void LaunchThreads::RunCoreOnNewThread(Issuer& issuer) {
+  std::async(std::launch::async, [&] { RunCore(issuer); }).get();
+}
+
 void LaunchThreads::RunCore(Issuer& issuer) {
   KernelCore core(issuer, context_);
   {
@@ -64,7 +76,7 @@ void LaunchThreads::RunCore(Issuer& issuer) {
   }
   const absl::Cleanup leave = [&] {
     std::unique_lock lock(mutex_);
-    // The host has gone on, and Launch::Run must not ask for the report a second time.
+    // The host has gone on, and RunOn must not ask for the report a second time.
     changed_.wait(lock, [&] { return !abandoned_; });
     running_.erase(&core);
     if (core.was_stopped()) NoteLastLine(core);
@@ -85,7 +97,7 @@ void LaunchThreads::StopCores(std::unique_lock<std::mutex>& lock) {
     changed_.wait_for(lock, kStopPeriod);
   }
   for (const KernelCore* core : running_) NoteLastLine(*core);
-  abandoned_ = !running_.empty();
+  if (!running_.empty()) abandoned_ = shared_from_this();
 }
 
 void LaunchThreads::NoteLastLine(const KernelCore& core) {

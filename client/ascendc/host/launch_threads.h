@@ -13,6 +13,7 @@
 #include <string>
 
 #include "client/ascendc/kernel/kernel_core.h"
+#include "client/lib/kept_threads.h"
 #include "vnpu/device.h"
 
 namespace vnpu::ascendc {
@@ -25,21 +26,24 @@ struct LaunchResult {
 
 // A core learns that its launch is over at its next instruction. One that issues no more is
 // stopped by a signal, if the process's owner allows that. If it runs on even so, its thread is
-// abandoned, and keeps this object alive.
+// abandoned, and this object then lasts for ever, as do the threads.
 class LaunchThreads : public std::enable_shared_from_this<LaunchThreads> {
  public:
-  LaunchThreads(Launch launch, LaunchContext context, std::function<void()> kernel);
+  LaunchThreads(std::shared_ptr<KeptThreads> threads, Launch launch, LaunchContext context,
+                std::function<void()> kernel);
 
   // Asks `is_over` at intervals whether the server has ended the launch.
   LaunchResult Run(const std::function<bool()>& is_over);
 
  private:
   void RunAllCores();
+  void RunCoreOnNewThread(Issuer& issuer);
   void RunCore(Issuer& issuer);
   void StopCores(std::unique_lock<std::mutex>& lock);
   void NoteLastLine(const KernelCore& core);
   std::string DescribeLastLines() const;
 
+  const std::shared_ptr<KeptThreads> threads_;
   const Launch launch_;
   const LaunchContext context_;
   const std::function<void()> kernel_;
@@ -48,7 +52,7 @@ class LaunchThreads : public std::enable_shared_from_this<LaunchThreads> {
   std::condition_variable changed_;
   std::set<KernelCore*> running_;
   std::map<std::pair<std::string, uint32_t>, std::set<int>> cores_by_last_line_;
-  bool abandoned_ = false;
+  std::shared_ptr<LaunchThreads> abandoned_;  // Itself, once it is.
   bool finished_ = false;
   Report report_;
   std::exception_ptr failure_;

@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <exception>
 #include <limits>
@@ -52,6 +53,19 @@ std::optional<Tensor> DeviceBytes(const void* address, size_t bytes) {
   }
   if (allocation->host_visible) return std::nullopt;
   return allocation->bytes.Slice(offset, offset + bytes);
+}
+
+// In pieces that stay in the cache, and in the order that is right where the two overlap.
+void CopyWithinDevice(Device& device, const Tensor& to, const Tensor& from) {
+  constexpr int64_t kPieceBytes = 256 << 10;
+  std::vector<std::byte> staging(std::min(kPieceBytes, from.size));
+  for (int64_t done = 0; done < from.size; done += kPieceBytes) {
+    const int64_t size = std::min(kPieceBytes, from.size - done);
+    const int64_t begin = to.offset > from.offset ? from.size - done - size : done;
+    const std::span<std::byte> piece = std::span(staging).first(size);
+    device.Read(from.Slice(begin, begin + size), piece);
+    device.Write(to.Slice(begin, begin + size), piece);
+  }
 }
 
 KernelContext NamesIn(const KernelLaunch& launch) {
@@ -175,9 +189,7 @@ void Runtime::Copy(void* to, const void* from, size_t bytes, Timing timing) {
     const std::optional<Tensor> target = DeviceBytes(to, bytes);
     const std::optional<Tensor> source = DeviceBytes(from, bytes);
     if (target && source) {
-      std::vector<std::byte> staging(bytes);
-      device.Read(*source, staging);
-      device.Write(*target, staging);
+      CopyWithinDevice(device, *target, *source);
     } else if (target) {
       device.Write(*target, {static_cast<const std::byte*>(from), bytes});
     } else if (source) {
@@ -235,7 +247,7 @@ LaunchResult Runtime::RunCores(Device& device, const KernelLaunch& launch) {
   std::optional<ProgressLine> progress;
   if (shows_progress_) progress.emplace(connection_.value(), device.name());
   const vnpu::Launch started = device.StartLaunch(options);
-  return std::make_shared<LaunchThreads>(started, context, launch.kernel)->Run([&] {
+  return std::make_shared<LaunchThreads>(threads_, started, context, launch.kernel)->Run([&] {
     try {
       if (const char* reason = interruption_) started.Interrupt(reason);
       return GetState(connection_.value(), device.name()).summary().activity() != "running";

@@ -119,6 +119,7 @@ class Runtime {
   std::optional<Connection> connection_;
   std::optional<Device> device_;
   std::unique_ptr<HostChecker> checker_;
+  const std::shared_ptr<KeptThreads> threads_ = std::make_shared<KeptThreads>();
   std::atomic<const char*> interruption_ = nullptr;
   std::atomic<bool> launching_ = false;
   bool shows_progress_ = false;

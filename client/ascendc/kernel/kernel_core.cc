@@ -70,6 +70,7 @@ Where KernelCore::WhereOf(Line line, const CallPath& path) const {
 }
 
 void KernelCore::Run(const std::function<void()>& kernel) {
+  thread_local const SignalStack signal_stack;  // The thread runs kernels and nothing else.
   block_idx = index_ / per_block_;
   block_num = launch_.blocks;
   g_coreType = is_cube() ? AscendC::AIC : is_vector() ? AscendC::AIV : AscendC::MIX;

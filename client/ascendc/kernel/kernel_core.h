@@ -163,9 +163,8 @@ class KernelCore {
   CoreKind kind_;
   int index_;
   int per_block_;
-  StackLimit stack_limit_;
+  StackLimit stack_limit_ = StackLimit::OfThisThread();
   std::string fault_message_;
-  SignalStack signal_stack_;
   CallPaths paths_;
   std::map<std::type_index, std::any> states_;
   Line last_line_;

@@ -13,6 +13,7 @@ struct KernelModule {
 };
 
 std::atomic<const KernelModule*> kernel_modules = nullptr;
+std::atomic<bool> kernels_have_thread_locals = false;
 
 Module ModuleOf(const dl_phdr_info& info) {
   Module module{info, UINTPTR_MAX, 0};
@@ -53,9 +54,12 @@ uint64_t UnloadCount() { return ModuleAt(AddressInRuntime()).value().info.dlpi_s
 // Called by constructors, which the loader runs one at a time.
 void AddKernelModule(const void* address) {
   const auto number = reinterpret_cast<uintptr_t>(address);
-  if (IsInKernelModule(number)) return;
-  kernel_modules = new KernelModule{ModuleAt(number).value(), kernel_modules};
+  const Module module = ModuleAt(number).value();
+  if (module.info.dlpi_tls_modid != 0) kernels_have_thread_locals = true;
+  if (!IsInKernelModule(number)) kernel_modules = new KernelModule{module, kernel_modules};
 }
+
+bool KernelsHaveThreadLocals() { return kernels_have_thread_locals; }
 
 bool IsInKernelModule(uintptr_t address) {
   for (const KernelModule* each = kernel_modules; each != nullptr; each = each->next) {

@@ -25,5 +25,7 @@ uint64_t UnloadCount();
 void AddKernelModule(const void* address);
 // May be called from a signal handler.
 bool IsInKernelModule(uintptr_t address);
+// Whether any module so marked defines a thread-local variable.
+bool KernelsHaveThreadLocals();
 
 }  // namespace vnpu::ascendc

@@ -8,7 +8,7 @@ namespace vnpu::ascendc {
 // Tells when the calling thread's stack is running out.
 class StackLimit {
  public:
-  StackLimit();
+  static StackLimit OfThisThread();
 
   // Whether `address` is in the last part of the stack, which the runtime needs, or just past it.
   bool IsReachedBy(const void* address) const {
@@ -16,6 +16,8 @@ class StackLimit {
   }
 
  private:
+  StackLimit();
+
   uintptr_t from_ = 0;
   uintptr_t bytes_ = 0;
 };

@@ -28,7 +28,7 @@ void Enqueue(Machine& machine, Client& client, Batch batch, int64_t max_sites) {
   }
   std::vector<check::SiteId> own_sites(batch.sites_are_its_own ? 1 : 0);
   std::vector<check::SiteId>& table = batch.sites_are_its_own ? own_sites : feed.sites;
-  for (const check::Site& site : batch.sites) table.push_back(machine.sites.Intern(site));
+  for (check::Site& site : batch.sites) table.push_back(machine.sites.Intern(std::move(site)));
   feed.closed = batch.finish;
   feed.bytes += batch.packed.size() + kBatchOverheadBytes;
   feed.batches.push_back({std::move(batch.packed), batch.call, std::move(own_sites)});

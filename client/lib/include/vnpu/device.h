@@ -18,6 +18,7 @@
 namespace vnpu {
 
 class DeviceLink;
+class KeptThreads;
 
 // One launch on a device. Any thread may attach.
 class Launch {
@@ -40,6 +41,8 @@ class Launch {
 
  private:
   friend class Device;
+  friend Report RunOn(KeptThreads& threads, const Launch& launch,
+                      const std::function<void(Core&)>& body);
 
   Launch(std::shared_ptr<DeviceLink> link, uint32_t number, size_t threads,
          std::vector<Role> share);
