@@ -10,8 +10,7 @@ namespace vnpu {
 
 Report::Report() : Report(v1::Report()) {}
 
-Report::Report(v1::Report message)
-    : message_(std::make_shared<const v1::Report>(std::move(message))) {}
+Report::Report(v1::Report message) : message_(std::make_shared<v1::Report>(std::move(message))) {}
 
 std::vector<Finding> Report::findings() const {
   std::vector<Finding> findings;
@@ -43,9 +42,10 @@ bool Report::HasErrors() const {
 bool Report::stopped() const { return message_->stopped(); }
 
 void Report::Merge(const Report& other) {
-  v1::Report merged = *message_;
-  MergeReport(merged, *other.message_);
-  *this = Report(std::move(merged));
+  // A copy for each launch would make a long run quadratic, so only a shared message is copied.
+  const std::shared_ptr<const v1::Report> added = other.message_;
+  if (message_.use_count() > 1) *this = Report(*message_);
+  MergeReport(const_cast<v1::Report&>(*message_), *added);
 }
 
 std::string Report::Text(bool colour) const { return ToText(*message_, colour); }
