@@ -68,12 +68,13 @@ void Device::Write(const v1::WriteMemoryRequest& request, std::span<const std::b
   Storage& allocation = gm_.Get(request.allocation());
   const std::span<std::byte> bytes = BytesOf(allocation, request.offset(), std::ssize(data),
                                              request.repeat() == 0 ? 1 : request.repeat());
+  const check::Range range{request.offset(), request.offset() + std::ssize(bytes)};
+  if (gm_.watcher() != nullptr) gm_.watcher()->WillUse(allocation, range);
   if (bytes.empty()) return;
   std::memcpy(bytes.data(), data.data(), data.size());
   for (size_t done = data.size(); done < bytes.size(); done *= 2) {
     std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
   }
-  const check::Range range{request.offset(), request.offset() + std::ssize(bytes)};
   allocation.initialised.Add(range);
   if (launch_) launch_->HostWrote(allocation, range);
 }
@@ -85,6 +86,7 @@ std::span<const std::byte> Device::Read(uint32_t allocation, int64_t offset, int
 v1::Report Device::Expect(const v1::ExpectMemoryRequest& request) {
   v1::Report report;
   device::Expect(gm_, request, launch_ ? launch_->number() : 0, report);
+  if (gm_.watcher() != nullptr) gm_.watcher()->WillUse(gm_.Get(request.start().allocation()), {});
   return report;
 }
 

@@ -57,8 +57,8 @@ class Device {
 
   Outbox& outbox() { return outbox_; }
   Launch* launch() { return launch_.get(); }
-  // Gives a new device the GM that `other` has between two launches.
-  void CopyMemory(const Device& other) { gm_.Copy(other.gm_); }
+  // For a snapshot to watch, or to restore.
+  GlobalMemory& gm() { return gm_; }
 
   v1::Allocation FindAllocation(const std::string& name) const;
   std::span<const std::byte> Read(uint32_t allocation, int64_t offset, int64_t size) const;

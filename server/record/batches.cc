@@ -19,9 +19,18 @@ device::Batch BatchOf(const v1::Recording::Batch& batch) {
 
 void ClientBatches::Read(const v1::Recording::Batch& batch, const Visit& visit) {
   if (!CountPacked(batch.packed())) throw InvalidArgument("packed is not a batch of instructions");
+  if (!batch.sites_are_its_own()) {
+    for (const v1::Site& site : batch.sites()) sites_.push_back(&site);
+  }
+  ReadAgain(batch, visit);
+}
+
+void ClientBatches::ReadAgain(const v1::Recording::Batch& batch, const Visit& visit) const {
   std::vector<const v1::Site*> own_sites = {nullptr};
-  std::vector<const v1::Site*>& sites = batch.sites_are_its_own() ? own_sites : sites_;
-  for (const v1::Site& site : batch.sites()) sites.push_back(&site);
+  if (batch.sites_are_its_own()) {
+    for (const v1::Site& site : batch.sites()) own_sites.push_back(&site);
+  }
+  const std::vector<const v1::Site*>& sites = batch.sites_are_its_own() ? own_sites : sites_;
 
   const bool last_is_withdrawn = entries_->IsWithdrawn(batch.call().number());
   Decoder decoder;

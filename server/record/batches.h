@@ -16,7 +16,7 @@ using Edits = std::unordered_map<const v1::Site*, const Replacement*>;
 
 bool IsFlagOrPipeBarrier(const Instruction& instruction);
 
-// Each of the client's batches must be given once, in order, to one of the two methods. They throw
+// Each of the client's batches must be given once, in order, to Read or Rewrite. They throw
 // InvalidArgument if it is malformed.
 class ClientBatches {
  public:
@@ -27,6 +27,8 @@ class ClientBatches {
   ClientBatches(const LaunchEntries& entries, Pipe pipe) : entries_(&entries), pipe_(pipe) {}
 
   void Read(const v1::Recording::Batch& batch, const Visit& visit);
+  // For one that has been read already.
+  void ReadAgain(const v1::Recording::Batch& batch, const Visit& visit) const;
   // With the edits made and a withdrawn call left out. What is left out still takes its position.
   device::Batch Rewrite(const v1::Recording::Batch& batch, const Edits& edits);
 

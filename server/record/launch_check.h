@@ -42,6 +42,6 @@ class LaunchCheck {
 // earlier launches; a copy made before the first call starts afresh. `server_gm_bytes` counts the
 // copies of GM that a check keeps. All but the device must outlive the check.
 using MakeLaunchCheck = std::function<std::unique_ptr<LaunchCheck>(
-    const device::Device& device, const Limits& limits, std::atomic<int64_t>& server_gm_bytes)>;
+    device::Device& device, const Limits& limits, std::atomic<int64_t>& server_gm_bytes)>;
 
 }  // namespace vnpu::record

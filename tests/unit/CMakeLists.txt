@@ -17,4 +17,5 @@ target_link_libraries(vnpu_test_model PUBLIC vnpu::device PRIVATE fmt::fmt)
 vnpu_test(order_test SOURCES order_test.cc scalar_log_test.cc model/heap.cc
           LIBRARIES vnpu_test_model)
 vnpu_test(device_test SOURCES device_test.cc LIBRARIES vnpu_test_model)
+vnpu_test(redundancy_test SOURCES redundancy_test.cc LIBRARIES vnpu_test_model vnpu::redundancy)
 vnpu_test(common_test SOURCES common_test.cc LIBRARIES vnpu::wire)

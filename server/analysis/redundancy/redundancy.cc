@@ -5,26 +5,21 @@
 #include <algorithm>
 #include <map>
 
-#include "common/isa/names.h"
-#include "common/wire/readable.h"
 #include "server/analysis/redundancy/advice.h"
+#include "server/analysis/redundancy/proposals.h"
 #include "server/device/launch.h"
 
 namespace vnpu::analysis {
 namespace {
 
-// Advice must name all of a group's lines, and nobody would follow it past this many.
-constexpr size_t kMaxGroupLines = 64;
-
-bool IsError(const v1::Finding& finding) { return finding.severity() == "error"; }
+// For fewer, a forecast that may be refuted is not worth making.
+constexpr size_t kFewestGroupsForForecasts = 16;
+constexpr size_t kLeastReach = 4;
+constexpr int64_t kFirstMargin = 32;
 
 bool HasFailed(const v1::Report& report) {
   return report.stopped() || report.omitted_findings() > 0 ||
          std::ranges::any_of(report.findings(), IsError);
-}
-
-bool IsFullBarrier(const SyncLine& line) {
-  return !line.varies && line.first.kind == Kind::kBarrier && line.first.pipe == Pipe::ALL;
 }
 
 // Earlier launches' advice goes first, as it must hold here too; then what costs the most time.
@@ -39,6 +34,7 @@ v1::LaunchSpec TrialSpec(v1::LaunchSpec spec, bool check_uninit) {
   spec.clear_schedule();
   spec.clear_seed();
   spec.clear_allow();
+  spec.clear_footprint();
   if (check_uninit) spec.add_checks("uninit");
   return spec;
 }
@@ -57,27 +53,18 @@ std::optional<std::string> ShortageOf(Work work) {
 
 }  // namespace
 
-RedundancyCheck::Trial::Trial(const RedundancyCheck& check, Edits edits)
-    : device(check.entries_->device(), check.limits_, check.server_gm_bytes_) {
-  device.CopyMemory(*check.start_);
-  player.emplace(*check.entries_, device,
-                 record::LaunchPlayer::Plan{
-                     .spec = TrialSpec(check.entries_->spec(), check.config_->check_uninit),
-                     .edits = std::move(edits)});
-}
-
-RedundancyCheck::RedundancyCheck(const device::Device& device, const Limits& limits,
+RedundancyCheck::RedundancyCheck(device::Device& device, const Limits& limits,
                                  std::atomic<int64_t>& server_gm_bytes,
                                  std::shared_ptr<SyncLines> lines)
     : limits_(limits), shared_lines_(std::move(lines)), server_gm_bytes_(server_gm_bytes) {
   const auto copy = [&] {
-    start_.emplace(v1::DeviceSpec(), limits, server_gm_bytes).CopyMemory(device);
+    start_ = std::make_shared<device::GmSnapshot>(device.gm(), limits, server_gm_bytes);
+    device.gm().Watch(start_);
   };
-  if (device.Summary().gm_bytes() > limits.recording_bytes) {
+  if (device.gm().bytes() > limits.recording_bytes) {
     why_no_start_ = fmt::format("its GM is past the limit of {} bytes (--max-recording-size)",
                                 limits.recording_bytes);
   } else if (const auto shortage = ShortageOf(copy)) {
-    start_.reset();
     why_no_start_ = *shortage;
   }
 }
@@ -105,6 +92,8 @@ void RedundancyCheck::GiveUp(const std::string& why, const device::Launch& launc
 
 void RedundancyCheck::GiveUp(const std::string& why) {
   trial_.reset();
+  forecast_.reset();
+  device_.reset();
   Add(NotChecked(why));
   phase_ = Phase::kDone;
 }
@@ -117,29 +106,33 @@ bool RedundancyCheck::Step(int64_t budget) {
 void RedundancyCheck::Advance(int64_t budget) {
   if (phase_ == Phase::kSurvey) {
     if (!survey_->Step(budget)) FormGroups();
-  } else if (phase_ == Phase::kDone || groups_.empty()) {
+  } else if (phase_ == Phase::kDone || GroupsLeft().empty()) {
     phase_ = Phase::kDone;
-  } else if (phase_ == Phase::kTrials && proposals_.empty()) {
-    OpenNextGroup();
-  } else if (!trial_) {
-    trial_.emplace(*this, phase_ == Phase::kBaseline ? Edits() : EditsWith(proposals_.front()));
+  } else if (trial_) {
+    StepTrial(budget);
+  } else if (forecast_) {
+    if (!forecast_->Step(budget)) EndForecast();
+  } else if (phase_ == Phase::kBaseline) {
+    StartTrial({});
+  } else if (!proposals_.empty()) {
+    TryProposal();
+  } else if (MayForecast()) {
+    StartForecast();
   } else {
-    const bool more = trial_->player->Step(budget);
-    const v1::Report report = trial_->device.Report();
-    // Its first error settles a trial.
-    if (more && std::ranges::none_of(report.findings(), IsError)) return;
-    trial_.reset();
-    phase_ == Phase::kBaseline ? JudgeBaseline(report) : JudgeTrial(report);
+    OpenGroup();
   }
 }
 
 void RedundancyCheck::FormGroups() {
   std::map<int, Group> groups;
-  for (const auto& [line, use] : survey_->uses()) groups[lines_.GroupOf(line)];
-  for (int line = 0; line < lines_.size(); ++line) {
-    const auto group = groups.find(lines_.GroupOf(line));
-    if (group != groups.end()) group->second.push_back(line);
+  bool is_plain = survey_->is_plain() && !has_errors_;
+  for (const auto& [line, use] : survey_->uses()) {
+    Group& group = groups[lines_.GroupOf(line)];
+    if (group.empty()) group = lines_.MembersOf(line);
+    is_plain = is_plain && survey_->StaysPlainWithAdviceFor(lines_[line]);
   }
+  reach_ = is_plain && groups.size() >= kFewestGroupsForForecasts ? groups.size() : 0;
+  margin_ = kFirstMargin;
   // Lines are numbered as their batches happened to arrive, which must not decide the advice.
   const auto position = [&](int line) {
     return std::pair(std::string_view(lines_[line].site.file()), lines_[line].site.line());
@@ -164,90 +157,130 @@ RedundancyCheck::Symptom RedundancyCheck::SymptomOf(const v1::Finding& finding) 
   return symptom;
 }
 
+void RedundancyCheck::MakeDevice() {
+  start_->Restore(device_.emplace(entries_->device(), limits_, server_gm_bytes_).gm());
+}
+
+void RedundancyCheck::StartTrial(Edits edits) {
+  MakeDevice();
+  trial_.emplace(
+      *entries_, *device_,
+      record::LaunchPlayer::Plan{.spec = TrialSpec(entries_->spec(), config_->check_uninit),
+                                 .edits = std::move(edits)});
+}
+
+void RedundancyCheck::StepTrial(int64_t budget) {
+  const bool more = trial_->Step(budget);
+  const v1::Report report = device_->Report();
+  // Its first error settles a trial.
+  if (more && std::ranges::none_of(report.findings(), IsError)) return;
+  trial_.reset();
+  device_.reset();
+  if (phase_ == Phase::kBaseline) return JudgeBaseline(report);
+  forecast_ ? JudgeForecast(Passes(report)) : JudgeProposal(report);
+}
+
 void RedundancyCheck::JudgeBaseline(const v1::Report& report) {
   has_errors_ = HasFailed(report);
   for (const v1::Finding& finding : report.findings()) baseline_.insert(SymptomOf(finding));
   phase_ = Phase::kTrials;
 }
 
-void RedundancyCheck::OpenNextGroup() {
-  const Group& group = groups_.front();
-  if (has_errors_ || group.size() > kMaxGroupLines ||
-      std::ranges::any_of(group, [&](int line) { return lines_[line].kept; })) {
-    return Keep();
-  }
-  proposals_.push_back(lines_[group.front()].advised.value_or(Replacement()));
-}
-
-void RedundancyCheck::JudgeTrial(const v1::Report& report) {
+bool RedundancyCheck::Passes(const v1::Report& report) const {
   const auto is_known = [&](const v1::Finding& finding) {
     return baseline_.contains(SymptomOf(finding));
   };
-  if (!HasFailed(report) && std::ranges::all_of(report.findings(), is_known)) return Accept();
-  const SyncLine& line = lines_[groups_.front().front()];
-  if (proposals_.front().empty() && IsFullBarrier(line) && !line.advised) ProposeNarrower(report);
+  return !HasFailed(report) && std::ranges::all_of(report.findings(), is_known);
+}
+
+void RedundancyCheck::OpenGroup() {
+  if (reach_ < kLeastReach) reach_ *= 2;
+  std::optional<Replacement> first = FirstProposal(GroupsLeft().front(), lines_);
+  if (has_errors_ || !first) return Keep();
+  proposals_.push_back(std::move(*first));
+}
+
+void RedundancyCheck::TryProposal() {
+  Edits edits = accepted_;
+  edits.merge(survey_->EditsOf(GroupsLeft().front(), proposals_.front()));
+  StartTrial(std::move(edits));
+}
+
+void RedundancyCheck::JudgeProposal(const v1::Report& report) {
+  if (Passes(report)) {
+    Accept(proposals_.front());
+    return proposals_.clear();
+  }
+  if (proposals_.front().empty() && MayNarrow(GroupsLeft().front(), lines_)) {
+    const std::vector<Replacement> narrower = NarrowerProposals(PipesOfErrors(report), *survey_);
+    proposals_.insert(proposals_.end(), narrower.begin(), narrower.end());
+  }
   proposals_.pop_front();
   if (proposals_.empty()) Keep();
 }
 
-// Whatever takes the barrier's place must order the pipes that clash without it.
-void RedundancyCheck::ProposeNarrower(const v1::Report& report) {
-  PipeSet pipes;
-  for (const v1::Finding& finding : report.findings()) {
-    for (const v1::FindingSite& site : finding.sites()) {
-      const std::optional<Pipe> pipe = Parse<Pipe>(site.pipe());
-      if (pipe && IsError(finding)) pipes.Add(*pipe);
-    }
-  }
-  for (const Pipe pipe : kPipes) {
-    if (!pipes.Has(pipe) || pipe == Pipe::S) continue;
-    Instruction barrier = Instruction::Of(Kind::kBarrier, BarrierOp::kPipe);
-    barrier.pipe = pipe;
-    proposals_.push_back({barrier});
-  }
-  for (const auto& [event, name] : Names<Event>()) {
-    if (!pipes.Has(SourceOf(event)) || !pipes.Has(DestinationOf(event))) continue;
-    const int id = survey_->FreeId(event);
-    proposals_.push_back({FlagInstruction(SyncOp::kSet, static_cast<int>(event), id),
-                          FlagInstruction(SyncOp::kWait, static_cast<int>(event), id)});
+bool RedundancyCheck::MayForecast() const {
+  return !has_errors_ && std::min(reach_, GroupsLeft().size()) >= kLeastReach;
+}
+
+void RedundancyCheck::StartForecast() {
+  MakeDevice();
+  forecast_.emplace(
+      Forecast::Setting{lines_, *survey_, TrialSpec(entries_->spec(), false), *device_, margin_},
+      GroupsLeft().first(std::min(reach_, GroupsLeft().size())), accepted_);
+}
+
+void RedundancyCheck::EndForecast() {
+  device_.reset();
+  if (forecast_->verdicts().empty()) {
+    forecast_.reset();
+    OpenGroup();
+  } else if (forecast_->edits().size() == accepted_.size()) {
+    JudgeForecast(true);
+  } else {
+    StartTrial(forecast_->edits());
   }
 }
 
-void RedundancyCheck::Accept() {
-  const Group& group = groups_.front();
+// After a refuted forecast, ever shorter ones close in on the group that its excerpt misjudged.
+void RedundancyCheck::JudgeForecast(bool holds) {
+  const std::deque<Forecast::Verdict>& verdicts = forecast_->verdicts();
+  if (holds) {
+    for (const Forecast::Verdict& verdict : verdicts) verdict ? Accept(*verdict) : Keep();
+    reach_ = std::min(2 * reach_, groups_.size());
+  } else {
+    reach_ = std::max<size_t>(verdicts.size() / 4, 1);
+    // Longer excerpts misjudge less, and are worth it once that has cost more than they all do.
+    wasted_ += survey_->instructions();
+    if (wasted_ > margin_ * std::ssize(groups_)) {
+      margin_ *= 2;
+      wasted_ = 0;
+    }
+  }
+  forecast_.reset();
+}
+
+void RedundancyCheck::Accept(const Replacement& replacement) {
+  const Group& group = groups_[decided_++];
   uint64_t executions = 0;
   for (const int line : group) {
-    const Replacement& advised = lines_[line].advised.emplace(proposals_.front());
+    lines_[line].advised = replacement;
     const auto use = survey_->uses().find(line);
-    if (use == survey_->uses().end()) continue;
-    for (const v1::Site* site : use->second.sites) accepted_[site] = &advised;
-    executions = std::max(executions, use->second.executions);
+    if (use != survey_->uses().end()) executions = std::max(executions, use->second.executions);
   }
-  v1::Finding finding = Advice(LinesOf(group), proposals_.front());
+  accepted_.merge(survey_->EditsOf(group, *lines_[group.front()].advised));
+  v1::Finding finding = Advice(LinesOf(group), replacement);
   finding.set_count(std::min<uint64_t>(executions, UINT32_MAX));
   Add(std::move(finding));
-  proposals_.clear();
-  groups_.pop_front();
 }
 
 void RedundancyCheck::Keep() {
   Group advised;
-  for (const int line : groups_.front()) {
+  for (const int line : groups_[decided_++]) {
     if (std::exchange(lines_[line].advised, std::nullopt)) advised.push_back(line);
     lines_[line].kept = true;
   }
   if (!advised.empty()) Add(Retraction(LinesOf(advised)));
-  groups_.pop_front();
-}
-
-Edits RedundancyCheck::EditsWith(const Replacement& replacement) const {
-  Edits edits = accepted_;
-  for (const int line : groups_.front()) {
-    const auto use = survey_->uses().find(line);
-    if (use == survey_->uses().end()) continue;
-    for (const v1::Site* site : use->second.sites) edits[site] = &replacement;
-  }
-  return edits;
 }
 
 std::vector<const SyncLine*> RedundancyCheck::LinesOf(const Group& group) const {

@@ -7,20 +7,24 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "server/analysis/redundancy/forecast.h"
 #include "server/analysis/redundancy/sync_lines.h"
+#include "server/device/state/gm_snapshot.h"
 #include "server/record/launch_check.h"
 #include "server/record/launch_player.h"
 
 namespace vnpu::analysis {
 
 // Tries one group of lines after another, each in a replay of the launch with all advice so far.
+// Where there are many, a Forecast lets one replay decide a whole series of them.
 class RedundancyCheck : public record::LaunchCheck {
  public:
-  // Keeps a copy of the device's GM.
-  RedundancyCheck(const device::Device& device, const Limits& limits,
+  // Takes a snapshot of the device's GM.
+  RedundancyCheck(device::Device& device, const Limits& limits,
                   std::atomic<int64_t>& server_gm_bytes, std::shared_ptr<SyncLines> lines);
 
   void Begin(std::shared_ptr<const v1::Recording> recording, LaunchEntries entries,
@@ -30,30 +34,36 @@ class RedundancyCheck : public record::LaunchCheck {
   void AddAdvice(v1::Report& report) const override;
 
  private:
-  // Lines that go or stay together.
-  using Group = std::vector<int>;
   // A kind of finding, with its lines.
   using Symptom = std::pair<std::string, std::set<std::pair<std::string, uint32_t>>>;
-
-  struct Trial {
-    Trial(const RedundancyCheck& check, Edits edits);
-
-    device::Device device;
-    std::optional<record::LaunchPlayer> player;
-  };
 
   static Symptom SymptomOf(const v1::Finding& finding);
 
   void GiveUp(const std::string& why);
   void Advance(int64_t budget);
   void FormGroups();
+  void MakeDevice();
+  void StartTrial(Edits edits);
+  void StepTrial(int64_t budget);
   void JudgeBaseline(const v1::Report& report);
-  void JudgeTrial(const v1::Report& report);
-  void ProposeNarrower(const v1::Report& report);
-  void OpenNextGroup();
-  void Accept();
+  bool Passes(const v1::Report& report) const;
+
+  // One group at a time.
+  void OpenGroup();
+  void TryProposal();
+  void JudgeProposal(const v1::Report& report);
+
+  // Many at a time.
+  bool MayForecast() const;
+  void StartForecast();
+  void EndForecast();
+  void JudgeForecast(bool holds);
+
+  // These decide the first of the groups that are left.
+  void Accept(const Replacement& replacement);
   void Keep();
-  Edits EditsWith(const Replacement& replacement) const;
+
+  std::span<const Group> GroupsLeft() const { return std::span(groups_).subspan(decided_); }
   std::vector<const SyncLine*> LinesOf(const Group& group) const;
   void Add(v1::Finding finding);
 
@@ -61,7 +71,7 @@ class RedundancyCheck : public record::LaunchCheck {
   const std::shared_ptr<SyncLines> shared_lines_;
   SyncLines& lines_ = *shared_lines_;
   std::atomic<int64_t>& server_gm_bytes_;
-  std::optional<device::Device> start_;  // Has the launch's starting GM, if there was room.
+  std::shared_ptr<device::GmSnapshot> start_;  // Null if there was no room.
   std::string why_no_start_;
 
   std::shared_ptr<const v1::Recording> recording_;
@@ -74,9 +84,15 @@ class RedundancyCheck : public record::LaunchCheck {
   Phase phase_ = Phase::kSurvey;
   bool has_errors_ = false;
   std::set<Symptom> baseline_;
-  std::deque<Group> groups_;           // Still to be decided; the first is being tried.
-  std::deque<Replacement> proposals_;  // Likewise, for the first group.
-  std::optional<Trial> trial_;
+  std::vector<Group> groups_;
+  size_t decided_ = 0;
+  std::deque<Replacement> proposals_;     // For the first group left; the first is being tried.
+  std::optional<device::Device> device_;  // Of a trial or a forecast.
+  std::optional<record::LaunchPlayer> trial_;
+  std::optional<Forecast> forecast_;  // Stays while a trial confirms it.
+  size_t reach_ = 0;                  // How many groups the next may take on; 0 if there is none.
+  int64_t margin_ = 0;
+  int64_t wasted_ = 0;  // The instructions of trials that refuted a forecast with this margin.
   Edits accepted_;
   v1::Report advice_;
 };

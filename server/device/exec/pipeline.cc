@@ -80,6 +80,15 @@ Tick NextTick(Core& core, const Work& work) {
   if (!is_typo) machine.Raise(std::move(fault), work);
 }
 
+[[gnu::noinline]] void ShowGmOperands(GmWatcher& watcher, const Work& work) {
+  for (int i = 0; i < kMaxOperands; ++i) {
+    const Storage* region = work.regions[i];
+    if (region == nullptr || region->memory != Memory::GM) continue;
+    watcher.WillUse(*region,
+                    work.extents[i].data_dependent ? Range{0, region->size()} : work.RangeOf(i));
+  }
+}
+
 // What is known from program order, before the instruction runs.
 void Account(Machine& machine, Core& core, Work& work) {
   const Instruction& in = work.instruction;
@@ -233,6 +242,7 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
   if (core.has_issuer && name != Pipe::S) SettleBefore(machine, core, instruction);
   work.stamp.tick = NextTick(core, work);
   Account(machine, core, work);
+  if (GmWatcher* watcher = machine.gm.watcher()) ShowGmOperands(*watcher, work);
   if (call.ticket != 0 && IsSignal(instruction)) machine.Answer(work, {});
 
   if (std::exchange(pipe.lags_issuer, false) && name != Pipe::S) {

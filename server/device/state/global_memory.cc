@@ -23,11 +23,11 @@ constexpr size_t kHugePageBytes = size_t{2} << 20;
 constexpr int64_t kAllocationOverheadBytes = 1024;
 constexpr int64_t kInitialisedRangeBytes = 64;
 
-std::byte* AllocateZeroed(size_t size) {
+std::byte* AllocateZeroed(size_t size, Storage::Use use) {
   if (size < kMappedBytes) return static_cast<std::byte*>(std::calloc(size + 1, 1));
   void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) return nullptr;
-  if (size < kHugePageBytes) return static_cast<std::byte*>(pages);
+  if (size < kHugePageBytes || use == Storage::Use::kSparse) return static_cast<std::byte*>(pages);
   // Both are only hints. Faulting the pages in now keeps that cost out of the launch.
   madvise(pages, size, MADV_HUGEPAGE);
   madvise(pages, size, MADV_POPULATE_WRITE);
@@ -36,9 +36,9 @@ std::byte* AllocateZeroed(size_t size) {
 
 }  // namespace
 
-Storage::Storage(std::string region_name, Memory region_memory, uint32_t id, int64_t size)
+Storage::Storage(std::string region_name, Memory region_memory, uint32_t id, int64_t size, Use use)
     : Region{.name = std::move(region_name), .memory = region_memory, .allocation = id} {
-  std::byte* data = AllocateZeroed(size);
+  std::byte* data = AllocateZeroed(size, use);
   if (data == nullptr) {
     throw ResourceExhausted(fmt::format("the server's machine has no {} bytes free", size));
   }
@@ -59,6 +59,32 @@ void Storage::Poison() {
   });
 }
 
+void GlobalMemory::Grow(int64_t size) {
+  if (size > limits_.device_gm_bytes - bytes_) {
+    throw ResourceExhausted(fmt::format(
+        "{} more bytes would pass the device's limit of {} bytes of GM (--max-device-gm)", size,
+        limits_.device_gm_bytes));
+  }
+  bytes_ += size;
+  if (server_bytes_.fetch_add(size) + size > limits_.total_gm_bytes) {
+    Shrink(size);
+    throw ResourceExhausted(fmt::format(
+        "{} more bytes would pass the server's limit of {} bytes of GM (--max-total-gm)", size,
+        limits_.total_gm_bytes));
+  }
+  if (!reservation_.TrySet(Footprint() + kAllocationOverheadBytes)) {
+    Shrink(size);
+    throw ResourceExhausted(
+        fmt::format("{} more bytes of GM do not fit in {}", size, reservation_.DescribeBudget()));
+  }
+}
+
+void GlobalMemory::Shrink(int64_t size) {
+  bytes_ -= size;
+  server_bytes_ -= size;
+  reservation_.Set(Footprint());
+}
+
 Storage& GlobalMemory::Allocate(int64_t size, const std::string& name, bool initialised) {
   if (size < 0) throw InvalidArgument(fmt::format("size is {}; it must be 0 or more", size));
   if (ids_by_name_.contains(name)) {
@@ -68,32 +94,17 @@ Storage& GlobalMemory::Allocate(int64_t size, const std::string& name, bool init
     throw ResourceExhausted(fmt::format(
         "the device has {} allocations, its limit (--max-allocations)", limits_.allocations));
   }
-  if (size > limits_.device_gm_bytes - bytes_) {
-    throw ResourceExhausted(fmt::format(
-        "{} more bytes would pass the device's limit of {} bytes of GM (--max-device-gm)", size,
-        limits_.device_gm_bytes));
-  }
   const uint32_t id = last_id_ + 1;
+  Grow(size);
   try {
-    if (server_bytes_.fetch_add(size) + size > limits_.total_gm_bytes) {
-      throw ResourceExhausted(fmt::format(
-          "{} more bytes would pass the server's limit of {} bytes of GM (--max-total-gm)", size,
-          limits_.total_gm_bytes));
-    }
-    if (!reservation_.TrySet(Footprint() + size + kAllocationOverheadBytes)) {
-      throw ResourceExhausted(
-          fmt::format("{} more bytes of GM do not fit in {}", size, reservation_.DescribeBudget()));
-    }
     allocations_.emplace(
         id, std::make_unique<Storage>(name.empty() ? fmt::format("gm#{}", id) : name, Memory::GM,
                                       id, size));
   } catch (...) {
-    server_bytes_ -= size;
-    reservation_.Set(Footprint());
+    Shrink(size);
     throw;
   }
   last_id_ = id;
-  bytes_ += size;
   if (!name.empty()) ids_by_name_.emplace(name, id);
   Storage& allocation = Get(id);
   if (initialised) allocation.initialised.Add({0, size});
@@ -107,12 +118,11 @@ bool GlobalMemory::IsNamed(const Storage& allocation) const {
 
 void GlobalMemory::Free(uint32_t id) {
   const Storage& allocation = Get(id);
-  bytes_ -= allocation.size();
-  server_bytes_ -= allocation.size();
+  const int64_t size = allocation.size();
   if (IsNamed(allocation)) ids_by_name_.erase(allocation.name);
   allocations_.erase(id);
   if (allocations_.empty()) initialised_ranges_ = 0;
-  reservation_.Set(Footprint());
+  Shrink(size);
 }
 
 void GlobalMemory::FreeAll() {
@@ -123,15 +133,16 @@ void GlobalMemory::FreeAll() {
   reservation_.Set(0);
 }
 
-void GlobalMemory::Copy(const GlobalMemory& other) {
-  for (const auto& [id, original] : other.allocations_) {
-    last_id_ = id - 1;
-    Storage& copy =
-        Allocate(original->size(), other.IsNamed(*original) ? original->name : "", false);
-    std::ranges::copy(original->bytes, copy.bytes.begin());
-    copy.initialised = original->initialised;
-  }
+void GlobalMemory::StandInFor(const GlobalMemory& other) {
+  Grow(other.bytes_);
   last_id_ = other.last_id_;
+}
+
+Storage& GlobalMemory::AddBlank(const Storage& original, Storage::Use use) {
+  auto blank = std::make_unique<Storage>(original.name, Memory::GM, original.allocation,
+                                         original.size(), use);
+  blank->initialised = original.initialised;
+  return *allocations_.emplace(original.allocation, std::move(blank)).first->second;
 }
 
 Storage& GlobalMemory::Get(uint32_t id) const {
@@ -147,6 +158,7 @@ Storage& GlobalMemory::Get(const std::string& name) const {
 }
 
 void GlobalMemory::EndLaunch() {
+  watcher_.reset();
   initialised_ranges_ = 0;
   for (const auto& entry : allocations_) {
     Storage& allocation = *entry.second;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "server/check/memory_checker.h"
 #include "server/device/state/limits.h"
@@ -16,13 +17,26 @@ namespace vnpu::device {
 // A region that owns its bytes, which start as zeros.
 class Storage : public check::Region {
  public:
+  // Whether most of its pages will be touched.
+  enum class Use : uint8_t { kDense, kSparse };
+
   // Throws ResourceExhausted if the system has no memory for it.
-  Storage(std::string region_name, Memory region_memory, uint32_t id, int64_t size);
+  Storage(std::string region_name, Memory region_memory, uint32_t id, int64_t size,
+          Use use = Use::kDense);
   ~Storage();
 
   int64_t size() const { return static_cast<int64_t>(bytes.size()); }
   // Fills what nothing has written with a pattern that is a NaN in every floating type.
   void Poison();
+};
+
+// Is told of the bytes of GM that an instruction or the host is about to read or change.
+class GmWatcher {
+ public:
+  virtual ~GmWatcher() = default;
+
+  // `range` may be empty, if only the allocation is needed.
+  virtual void WillUse(const Storage& allocation, check::Range range) = 0;
 };
 
 // A device's GM: allocations, each with an id that is never used again.
@@ -38,8 +52,15 @@ class GlobalMemory {
   Storage& Allocate(int64_t size, const std::string& name, bool initialised);
   void Free(uint32_t id);
   void FreeAll();
-  // Takes on the allocations of `other`, with their ids and bytes. It must have none of its own.
-  void Copy(const GlobalMemory& other);
+
+  // Counts as large as `other`, and goes on from its last id. It must never have had an allocation.
+  void StandInFor(const GlobalMemory& other);
+  // Then adds one of the other's allocations, as zeros.
+  Storage& AddBlank(const Storage& original, Storage::Use use);
+
+  // Until the next launch ends.
+  void Watch(std::shared_ptr<GmWatcher> watcher) { watcher_ = std::move(watcher); }
+  GmWatcher* watcher() const { return watcher_.get(); }
 
   // Null if there is none.
   Storage* Find(uint32_t id) const {
@@ -56,16 +77,21 @@ class GlobalMemory {
   const std::map<uint32_t, std::unique_ptr<Storage>>& allocations() const { return allocations_; }
   bool IsNamed(const Storage& allocation) const;
   int64_t bytes() const { return bytes_; }
+  uint32_t last_id() const { return last_id_; }
 
  private:
   // What the allocations take of the server's memory.
   int64_t Footprint() const;
+  // Takes room for `size` more bytes, or throws ResourceExhausted.
+  void Grow(int64_t size);
+  void Shrink(int64_t size);
 
   const Limits& limits_;
   std::atomic<int64_t>& server_bytes_;
   Reservation reservation_;
   std::map<uint32_t, std::unique_ptr<Storage>> allocations_;
   std::map<std::string, uint32_t> ids_by_name_;
+  std::shared_ptr<GmWatcher> watcher_;
   uint32_t last_id_ = 0;
   int64_t bytes_ = 0;
   int64_t initialised_ranges_ = 0;  // When the last launch ended.
