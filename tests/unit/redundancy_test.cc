@@ -30,8 +30,7 @@ void WriteByte(auto& device, uint32_t allocation, int64_t offset, char value) {
   v1::WriteMemoryRequest request;
   request.set_allocation(allocation);
   request.set_offset(offset);
-  request.set_data(&value, 1);
-  device.Write(request);
+  device.Write(request, std::as_bytes(std::span(&value, 1)));
 }
 
 // Gives each core its code, in batches that start anywhere.
