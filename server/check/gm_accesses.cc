@@ -1,5 +1,7 @@
 #include "server/check/gm_accesses.h"
 
+#include <algorithm>
+
 #include "vnpu/v1/report.pb.h"
 
 namespace vnpu::check {
@@ -21,6 +23,25 @@ void GmAccesses::Add(const Region& allocation, const SiteTable& sites) {
     for (const Access& read : history.reads) add(read);
     for (const Access& update : history.updates) add(update);
   });
+  AddLogged(allocation, sites);
+}
+
+void GmAccesses::AddLogged(const Region& allocation, const SiteTable& sites) {
+  struct Reads {
+    Access access;
+    std::vector<ReadLog::Pieces> pieces;
+  };
+  std::map<std::pair<uint32_t, Lane>, Reads> by_line;
+  for (const auto& [access, pieces] : allocation.shadow.log().entries()) {
+    Reads& reads = by_line[{sites.LineKey(access.site), access.lane}];
+    reads.access = access;
+    reads.pieces.push_back(pieces);
+  }
+  for (auto& [line, reads] : by_line) {
+    for (const Range range : Sorted(std::move(reads.pieces))) {
+      Add(allocation.allocation, line.first, reads.access, range);
+    }
+  }
 }
 
 void GmAccesses::Add(uint32_t allocation, uint32_t line, const Access& access, Range range) {
@@ -29,7 +50,7 @@ void GmAccesses::Add(uint32_t allocation, uint32_t line, const Access& access, R
   Part& part = parts_[{allocation, line, access.lane, access.mode}];
   part.access = access;
   if (!part.ranges.empty() && part.ranges.back().end >= range.begin) {
-    part.ranges.back().end = range.end;
+    part.ranges.back().end = std::max(part.ranges.back().end, range.end);
   } else {
     part.ranges.push_back(range);
     ++ranges_;

@@ -27,6 +27,7 @@ class GmAccesses {
     std::vector<Range> ranges;  // Ascending and apart.
   };
 
+  void AddLogged(const Region& allocation, const SiteTable& sites);
   void Add(uint32_t allocation, uint32_t line, const Access& access, Range range);
 
   // By allocation, line, pipe and mode.

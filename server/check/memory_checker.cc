@@ -6,6 +6,7 @@
 #include <limits>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "common/isa/names.h"
 #include "server/check/stale_advice.h"
@@ -59,12 +60,14 @@ Range Region::FirstUnwritten(Range range) const {
 }
 
 MemoryChecker::MemoryChecker(const RaceAdvisor& advisor, const SiteTable& sites,
-                             const Topology& topology, FindingLog& findings, bool check_uninit)
+                             const Topology& topology, FindingLog& findings, bool check_uninit,
+                             std::function<void()> await_bytes)
     : advisor_(advisor),
       sites_(sites),
       topology_(topology),
       findings_(findings),
-      check_uninit_(check_uninit) {}
+      check_uninit_(check_uninit),
+      await_bytes_(std::move(await_bytes)) {}
 
 void MemoryChecker::ShowToCache(const Region& region, Range range, Mode mode,
                                 const Viewpoint& view) {
@@ -215,6 +218,9 @@ void MemoryChecker::KeepConflicts(const Region& region, Mode mode, const Viewpoi
     if (IsWait(earlier, current, region.allocation, range)) continue;
     PendingRace& race = pending_.emplace_back(
         PendingRace{earlier, current, &region, range, CauseOf(conflict, mode, view)});
+    if (Writes(earlier.mode) && Writes(mode) && !std::exchange(needs_written_bytes_, true)) {
+      await_bytes_();
+    }
     if (StoresValues(earlier.mode) && StoresValues(current.mode)) {
       const auto bytes = region.bytes.subspan(range.begin, range.size());
       race.overwritten.emplace(bytes.begin(), bytes.end());
@@ -254,6 +260,7 @@ void MemoryChecker::Report(const RecentSync& recent) {
     first = next;
   }
   pending_.clear();
+  needs_written_bytes_ = false;
   ReportStale();
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -41,8 +42,9 @@ struct Region {
 // For each instruction: Touch its reads, Touch its writes, change the bytes, then Conclude.
 class MemoryChecker {
  public:
+  // It calls `await_bytes` before it looks at a region's bytes, which must then be up to date.
   MemoryChecker(const RaceAdvisor& advisor, const SiteTable& sites, const Topology& topology,
-                FindingLog& findings, bool check_uninit);
+                FindingLog& findings, bool check_uninit, std::function<void()> await_bytes);
 
   // An access that does not go through the scalar cache's bookkeeping. Returns how many shadow
   // ranges it covers, which is its cost.
@@ -79,6 +81,8 @@ class MemoryChecker {
   GmSignals& signals() { return signals_; }
   const GmSignals& signals() const { return signals_; }
 
+  // Whether Conclude will look at the bytes that the instruction writes.
+  bool needs_written_bytes() const { return needs_written_bytes_; }
   void Conclude(const RecentSync& recent) {
     if (!pending_.empty() || !stale_.empty()) Report(recent);
   }
@@ -135,9 +139,11 @@ class MemoryChecker {
   const Topology& topology_;
   FindingLog& findings_;
   const bool check_uninit_;
+  const std::function<void()> await_bytes_;
 
   std::vector<Conflict> conflicts_;
   std::vector<PendingRace> pending_;
+  bool needs_written_bytes_ = false;
   std::vector<StalePair> stale_;
   ScalarCache cache_{stale_};
   GmSignals signals_;

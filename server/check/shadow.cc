@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <tuple>
+#include <utility>
 
 namespace vnpu::check {
 namespace {
@@ -180,10 +181,34 @@ void Shadow::LookAhead(Segments::iterator segment) {
   __builtin_prefetch(&next.segment->second.next);
 }
 
+[[gnu::noinline]] void Shadow::EmptyLog() {
+  is_logging_ = false;
+  const ReadLog log = std::exchange(log_, {});
+  const Clock none;  // Reads find no conflict where nothing is written.
+  std::vector<Conflict> conflicts;
+  for (const auto& [access, pieces] : log.entries()) {
+    for (int64_t i = 0; i < pieces.count; ++i) {
+      RecordInHistories(pieces[i], access, {access, none, false}, conflicts);
+    }
+  }
+}
+
 [[gnu::flatten]] int64_t Shadow::Record(Range range, Mode mode, const Viewpoint& view,
                                         std::vector<Conflict>& conflicts) {
   if (range.empty()) return 0;
   const Access access{view.stamp, mode};
+  if (is_logging_) [[unlikely]] {
+    if (mode == Mode::kRead && access.lane != Pipe::S) {
+      log_.Add(access, range);
+      return 1;
+    }
+    if (Writes(mode)) EmptyLog();
+  }
+  return RecordInHistories(range, access, view, conflicts);
+}
+
+int64_t Shadow::RecordInHistories(Range range, const Access& access, const Viewpoint& view,
+                                  std::vector<Conflict>& conflicts) {
   const auto segment = Locate(range.begin);
   const bool is_one_segment = segment != segments_.end() && segment->second.begin == range.begin &&
                               segment->first == range.end;
@@ -196,14 +221,16 @@ void Shadow::LookAhead(Segments::iterator segment) {
 }
 
 void Shadow::Probe(Range range, Mode mode, const Viewpoint& view,
-                   std::vector<Conflict>& conflicts) const {
+                   std::vector<Conflict>& conflicts) {
   if (range.empty()) return;
+  if (Writes(mode)) StopLogging();
   ForEach(range,
           [&](Range part, const History& history) { Check(history, part, mode, view, conflicts); });
 }
 
 void Shadow::Forget(Range range) {
   if (range.empty()) return;
+  StopLogging();
   auto segment = segments_.upper_bound(range.begin);
   while (segment != segments_.end() && segment->second.begin < range.end) {
     if (segment->second.begin < range.begin) Split(segment, range.begin);
@@ -213,6 +240,8 @@ void Shadow::Forget(Range range) {
 }
 
 void Shadow::Clear() {
+  log_ = {};
+  is_logging_ = true;
   segments_.clear();
   size_ = 0;
   hints_ = std::vector<Hint>(kFewestHints);

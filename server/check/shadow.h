@@ -6,6 +6,7 @@
 
 #include "server/check/access.h"
 #include "server/check/clock.h"
+#include "server/check/read_log.h"
 
 namespace vnpu::check {
 
@@ -20,6 +21,7 @@ struct Conflict {
 //
 // A range remembers its last plain write, and since then the latest access of each core, pipe and
 // line. Its size therefore depends on the ranges in use, not on how often they are used.
+// Until its first write, the reads of other pipes than S go to a log, and are in no history.
 class Shadow {
  public:
   struct History {
@@ -43,12 +45,20 @@ class Shadow {
   // had.
   int64_t Record(Range range, Mode mode, const Viewpoint& view, std::vector<Conflict>& conflicts);
   // Only appends them.
-  void Probe(Range range, Mode mode, const Viewpoint& view, std::vector<Conflict>& conflicts) const;
+  void Probe(Range range, Mode mode, const Viewpoint& view, std::vector<Conflict>& conflicts);
+
+  // Moves the logged reads into the histories, where all later ones go too.
+  void StopLogging() {
+    if (is_logging_) EmptyLog();
+  }
+  const ReadLog& log() const { return log_; }
+  // False only if nothing has been written.
+  bool has_writes() const { return !is_logging_; }
 
   void Forget(Range range);
   void Clear();
-  // The sum of its histories' sizes.
-  int64_t size() const { return size_; }
+  // The sum of its histories' sizes, and its log's.
+  int64_t size() const { return size_ + std::ssize(log_.entries()); }
 
   // Calls visit(part, history) for each part of `range` that has a history, in ascending order.
   template <typename Visit>
@@ -74,6 +84,9 @@ class Shadow {
     Hint next;  // Spares a walk through the tree.
   };
 
+  void EmptyLog();
+  int64_t RecordInHistories(Range range, const Access& access, const Viewpoint& view,
+                            std::vector<Conflict>& conflicts);
   // Makes `offset` a boundary, and returns the part before it.
   Segments::iterator Split(Segments::iterator segment, int64_t offset);
   int64_t RecordInParts(Segments::iterator segment, Range range, const Access& access,
@@ -89,6 +102,8 @@ class Shadow {
   Hint& HintFor(int64_t offset);
   Segments::iterator Erase(Segments::iterator segment);
 
+  ReadLog log_;
+  bool is_logging_ = true;
   Segments segments_;
   int64_t size_ = 0;
   // Kernels reuse their buffers and walk through GM tile by tile, so most accesses begin where an

@@ -93,7 +93,7 @@ void CombineAtomically(Atomic atomic, DataType type, std::byte* to, const std::b
                        int64_t bytes) {
   constexpr Formula kByAtomic[] = {Formula::kSecond, Formula::kAdd, Formula::kMax, Formula::kMin};
   RunKernel(BestKernels().Find(kByAtomic[static_cast<int>(atomic)], type), to, to, from,
-            kBlockBytes, bytes);
+            /*b_repeats=*/false, bytes);
 }
 
 bool InspectCopy(const Instruction& instruction, Extents& extents, std::string& why) {

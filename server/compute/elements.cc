@@ -123,9 +123,7 @@ void NarrowTo16Bits(std::span<double> values, const FloatFormat& format, Roundin
   pack(elements, floats, std::ssize(values) / kGroupLanes);
 }
 
-}  // namespace
-
-void RoundToIntegers(std::span<double> values, Rounding rounding) {
+void RoundAll(std::span<double> values, Rounding rounding) {
   switch (rounding) {
     case Rounding::kNone:
     case Rounding::kRint:
@@ -145,7 +143,7 @@ void RoundToIntegers(std::span<double> values, Rounding rounding) {
   }
 }
 
-void Widen(const std::byte* elements, DataType type, int count, double* values) {
+void WidenAll(const std::byte* elements, DataType type, int count, double* values) {
   switch (type) {
     case DataType::kUint8:
       return WidenEach<uint8_t>(elements, count, values);
@@ -181,6 +179,16 @@ void Widen(const std::byte* elements, DataType type, int count, double* values) 
         values[i] = ((std::to_integer<int>(elements[i / 2]) >> i % 2 * 4 & 15) ^ 8) - 8;
       }
   }
+}
+
+}  // namespace
+
+void RoundToIntegers(std::span<double> values, Rounding rounding) {
+  Vectorised<RoundAll>(values, rounding);
+}
+
+void Widen(const std::byte* elements, DataType type, int count, double* values) {
+  Vectorised<WidenAll>(elements, type, count, values);
 }
 
 double Widen(uint64_t bits, DataType type) {

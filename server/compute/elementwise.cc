@@ -48,9 +48,9 @@ uint64_t ExecuteElementwise(const Run& run) {
     for (int i = plan.layouts[0].read ? 0 : 1; i <= sources; ++i) run.Load(i, repeat, stages[i]);
     if (Widens(plan)) {
       kernel(stages[0].bytes, HalvesAsFloats(stages[1]).bytes, HalvesAsFloats(stages[2]).bytes,
-             kBlockBytes, kRepeatBlocks);
+             /*b_repeats=*/false, kRepeatBytes);
     } else {
-      kernel(stages[0].bytes, stages[1].bytes, stages[2].bytes, kBlockBytes, kRepeatBlocks);
+      kernel(stages[0].bytes, stages[1].bytes, stages[2].bytes, /*b_repeats=*/false, kRepeatBytes);
     }
     run.Store(stages[0], repeat);
   }
@@ -81,10 +81,11 @@ bool ExecuteCountedElementwise(const Instruction& instruction, const Operation& 
   std::byte* d = AddressOf(instruction, buffers, 0);
   const std::byte* a = operation.sources > 0 ? AddressOf(instruction, buffers, 1) : d;
   if (operation.sources == 2) {
-    RunKernel(kernel, d, a, AddressOf(instruction, buffers, 2), kBlockBytes, bytes);
+    RunKernel(kernel, d, a, AddressOf(instruction, buffers, 2), /*b_repeats=*/false, bytes);
   } else {
-    const auto block = Broadcast(instruction.scalar, type);
-    RunKernel(kernel, d, a, reinterpret_cast<const std::byte*>(block.data()), 0, bytes);
+    const auto step = Broadcast(instruction.scalar, type);
+    RunKernel(kernel, d, a, reinterpret_cast<const std::byte*>(step.data()), /*b_repeats=*/true,
+              bytes);
   }
   return true;
 }

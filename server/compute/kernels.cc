@@ -3,6 +3,7 @@
 // no infinity, and its conversion to bfloat16 truncates on every target.
 #include "server/compute/kernels.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -19,63 +20,133 @@
 namespace vnpu::compute {
 namespace {
 
-// A format turns a block into an array of `Value`, in which the arithmetic is done, and back.
+// Moves whole registers. A memcpy is split into narrower moves, and reloading those as one stalls.
+template <typename Set, typename T, int kBytes>
+void Move(void* to, const void* from) {
+  using Register = typename Vector<T, std::min(Set::kVectorBytes, kBytes)>::Type;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kBytes / sizeof(Register); ++i) {
+    static_cast<Register*>(to)[i] = static_cast<const Register*>(from)[i];
+  }
+}
+
+// A format turns kBytes into kStepBytes of `Value`, in which the arithmetic is done, and back.
 // The 16-bit formats also make NaNs canonical as they store them.
-template <typename T>
+template <typename Set, typename T>
 struct Plain {
   using Value = T;
-  static constexpr int kLanes = kBlockBytes / sizeof(T);
+  static constexpr int kBytes = kStepBytes;
+  static constexpr bool kKeepsNans = std::is_floating_point_v<T>;
 
-  // One move of a whole block. A memcpy is split into halves, and reloading them as one stalls.
-  using Block [[gnu::vector_size(kBlockBytes), gnu::aligned(1), gnu::may_alias]] = T;
-
-  static void Load(const std::byte* block, T* values) {
-    *reinterpret_cast<Block*>(values) = *reinterpret_cast<const Block*>(block);
-  }
-  static void Store(const T* values, std::byte* block) {
-    *reinterpret_cast<Block*>(block) = *reinterpret_cast<const Block*>(values);
-  }
+  static void Load(const std::byte* from, T* values) { Move<Set, T, kBytes>(values, from); }
+  static void Store(const T* values, std::byte* to) { Move<Set, T, kBytes>(to, values); }
 };
 
 // A float has more than twice the digits of either 16-bit format, so rounding a sum, product,
 // quotient or root first to float and then to 16 bits equals rounding it once.
-template <float (*kWiden)(uint16_t), uint16_t (*kNarrow)(float)>
-struct Widened {
+struct InFloats {
   using Value = float;
-  static constexpr int kLanes = kBlockBytes / 2;
+  static constexpr int kBytes = kBlockBytes;
+  static constexpr bool kKeepsNans = false;
+};
 
+template <typename Set, float (*kWiden)(uint16_t), uint16_t (*kNarrow)(float)>
+struct Widened : InFloats {
   static void Load(const std::byte* block, float* values) {
-    uint16_t bits[kLanes];
-    Plain<uint16_t>::Load(block, bits);
-    for (int i = 0; i < kLanes; ++i) values[i] = kWiden(bits[i]);
+    uint16_t bits[kGroupLanes];
+    Move<Set, uint16_t, kBytes>(bits, block);
+    for (int i = 0; i < kGroupLanes; ++i) values[i] = kWiden(bits[i]);
   }
   static void Store(const float* values, std::byte* block) {
-    uint16_t bits[kLanes];
-    for (int i = 0; i < kLanes; ++i) bits[i] = kNarrow(values[i]);
-    Plain<uint16_t>::Store(bits, block);
+    uint16_t bits[kGroupLanes];
+    for (int i = 0; i < kGroupLanes; ++i) bits[i] = kNarrow(values[i]);
+    Move<Set, uint16_t, kBytes>(block, bits);
   }
 };
 
-using Bfloat16 = Widened<Bfloat16ToFloat, FloatToBfloat16>;
+template <typename Set>
+struct Bfloat16 : Widened<Set, Bfloat16ToFloat, FloatToBfloat16> {};
 
-template <typename Format>
+template <typename Set>
+struct Half : Widened<Set, HalfToFloat, FloatToHalf> {};
+
+#ifdef __x86_64__
+constexpr int kToNearest = _MM_FROUND_TO_NEAREST_INT;
+
+template <>
+struct Half<Avx2> : InFloats {
+  [[VNPU_AVX2]] static void Load(const std::byte* block, float* values) {
+    const auto* halves = reinterpret_cast<const __m128i*>(block);
+    _mm256_storeu_ps(values, _mm256_cvtph_ps(_mm_loadu_si128(halves)));
+    _mm256_storeu_ps(values + 8, _mm256_cvtph_ps(_mm_loadu_si128(halves + 1)));
+  }
+  [[VNPU_AVX2]] static void Store(const float* values, std::byte* block) {
+    auto* halves = reinterpret_cast<__m128i*>(block);
+    __m256 low = _mm256_loadu_ps(values);
+    __m256 high = _mm256_loadu_ps(values + 8);
+    if (_mm256_movemask_ps(_mm256_cmp_ps(low, high, _CMP_UNORD_Q)) != 0) [[unlikely]] {
+      const __m256 nan = _mm256_set1_ps(std::bit_cast<float>(kNanBits));
+      low = _mm256_blendv_ps(low, nan, _mm256_cmp_ps(low, low, _CMP_UNORD_Q));
+      high = _mm256_blendv_ps(high, nan, _mm256_cmp_ps(high, high, _CMP_UNORD_Q));
+    }
+    _mm_storeu_si128(halves, _mm256_cvtps_ph(low, kToNearest));
+    _mm_storeu_si128(halves + 1, _mm256_cvtps_ph(high, kToNearest));
+  }
+};
+
+// The conversions are masked, because g++ 12 warns of its own plain ones.
+template <>
+struct Half<Avx512> : InFloats {
+  static constexpr __mmask16 kAll = 0xffff;
+
+  [[VNPU_AVX512]] static void Load(const std::byte* block, float* values) {
+    const __m256i halves = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(block));
+    _mm512_storeu_ps(values, _mm512_maskz_cvtph_ps(kAll, halves));
+  }
+  [[VNPU_AVX512]] static void Store(const float* values, std::byte* block) {
+    __m512 floats = _mm512_loadu_ps(values);
+    floats = _mm512_mask_mov_ps(floats, _mm512_cmp_ps_mask(floats, floats, _CMP_UNORD_Q),
+                                _mm512_set1_ps(std::bit_cast<float>(kNanBits)));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(block),
+                        _mm512_maskz_cvtps_ph(kAll, floats, kToNearest));
+  }
+};
+
+template <>
+struct Bfloat16<Avx512> : InFloats {
+  using Words [[gnu::vector_size(kStepBytes)]] = uint32_t;
+  using Block = Vector<uint16_t, kBlockBytes>::Type;
+
+  [[VNPU_AVX512]] static void Load(const std::byte* block, float* values) {
+    const Words words = __builtin_convertvector(*reinterpret_cast<const Block*>(block), Words)
+                        << 16;
+    Move<Avx512, float, kStepBytes>(values, &words);
+  }
+  [[VNPU_AVX512]] static void Store(const float* values, std::byte* block) {
+    Words words;
+    Move<Avx512, float, kStepBytes>(&words, values);
+    words = (words & 0x7fffffff) > 0x7f800000 ? kNanBits : words + 0x7fff + (words >> 16 & 1);
+    *reinterpret_cast<Block*>(block) = __builtin_convertvector(words >> 16, Block);
+  }
+};
+#endif
+
+template <typename Set, typename Format>
 void WidenGroups(std::byte* to, const std::byte* from, int64_t groups) {
-  for (; groups > 0; --groups, to += 2 * kBlockBytes, from += kBlockBytes) {
+  for (; groups > 0; --groups, to += kStepBytes, from += kBlockBytes) {
     float values[kGroupLanes];
     Format::Load(from, values);
     for (float& value : values) value = Canonical(value);
-    Plain<float>::Store(values, to);
-    Plain<float>::Store(values + kGroupLanes / 2, to + kBlockBytes);
+    Plain<Set, float>::Store(values, to);
   }
 }
 
-template <typename Format, uint32_t kLargestBits>
+template <typename Set, typename Format, uint32_t kLargestBits>
 void NarrowGroups(std::byte* to, const std::byte* from, int64_t groups) {
   constexpr auto kLargest = std::bit_cast<float>(kLargestBits);
-  for (; groups > 0; --groups, to += kBlockBytes, from += 2 * kBlockBytes) {
+  for (; groups > 0; --groups, to += kBlockBytes, from += kStepBytes) {
     float values[kGroupLanes];
-    Plain<float>::Load(from, values);
-    Plain<float>::Load(from + kBlockBytes, values + kGroupLanes / 2);
+    Plain<Set, float>::Load(from, values);
     for (float& value : values) {
       const bool too_large = std::abs(value) > kLargest && std::abs(value) < HUGE_VALF;
       value = too_large ? std::copysign(kLargest, value) : value;
@@ -85,65 +156,25 @@ void NarrowGroups(std::byte* to, const std::byte* from, int64_t groups) {
 }
 
 template <Formula kFormula, typename Format>
-void Loop(std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step, int64_t blocks) {
+void Loop(std::byte* d, const std::byte* a, const std::byte* b, bool b_repeats, int64_t bytes) {
   using Value = typename Format::Value;
-  for (; blocks > 0; --blocks, d += kBlockBytes, a += kBlockBytes, b += b_step) {
-    Value old[Format::kLanes];
-    Value first[Format::kLanes];
-    Value second[Format::kLanes];
-    Value results[Format::kLanes];
-    Format::Load(d, old);
-    Format::Load(a, first);
+  constexpr int kLanes = kStepBytes / sizeof(Value);
+  const int b_step = b_repeats ? 0 : Format::kBytes;
+  for (int64_t at = 0; at < bytes; at += Format::kBytes, b += b_step) {
+    Value old[kLanes];
+    Value first[kLanes];
+    Value second[kLanes];
+    Value results[kLanes];
+    Format::Load(d + at, old);
+    Format::Load(a + at, first);
     Format::Load(b, second);
-    for (int i = 0; i < Format::kLanes; ++i) {
+    for (int i = 0; i < kLanes; ++i) {
       results[i] = Apply<kFormula, Value>(old[i], first[i], second[i]);
-      if constexpr (std::is_same_v<Format, Plain<float>>) results[i] = Canonical(results[i]);
+      if constexpr (Format::kKeepsNans) results[i] = Canonical(results[i]);
     }
-    Format::Store(results, d);
+    Format::Store(results, d + at);
   }
 }
-
-struct Portable {
-  using Half = Widened<HalfToFloat, FloatToHalf>;
-
-  template <auto kLoop, typename... Args>
-  [[gnu::flatten]] static void Run(Args... args) {
-    kLoop(args...);
-  }
-};
-
-#ifdef __x86_64__
-struct Avx2 {
-  struct Half {
-    using Value = float;
-    static constexpr int kLanes = kBlockBytes / 2;
-
-    [[gnu::target("avx2,f16c")]] static void Load(const std::byte* block, float* values) {
-      const auto* halves = reinterpret_cast<const __m128i*>(block);
-      _mm256_storeu_ps(values, _mm256_cvtph_ps(_mm_loadu_si128(halves)));
-      _mm256_storeu_ps(values + 8, _mm256_cvtph_ps(_mm_loadu_si128(halves + 1)));
-    }
-    [[gnu::target("avx2,f16c")]] static void Store(const float* values, std::byte* block) {
-      auto* halves = reinterpret_cast<__m128i*>(block);
-      constexpr int kNearest = _MM_FROUND_TO_NEAREST_INT;
-      __m256 low = _mm256_loadu_ps(values);
-      __m256 high = _mm256_loadu_ps(values + 8);
-      if (_mm256_movemask_ps(_mm256_cmp_ps(low, high, _CMP_UNORD_Q)) != 0) [[unlikely]] {
-        const __m256 nan = _mm256_set1_ps(std::bit_cast<float>(kNanBits));
-        low = _mm256_blendv_ps(low, nan, _mm256_cmp_ps(low, low, _CMP_UNORD_Q));
-        high = _mm256_blendv_ps(high, nan, _mm256_cmp_ps(high, high, _CMP_UNORD_Q));
-      }
-      _mm_storeu_si128(halves, _mm256_cvtps_ph(low, kNearest));
-      _mm_storeu_si128(halves + 1, _mm256_cvtps_ph(high, kNearest));
-    }
-  };
-
-  template <auto kLoop, typename... Args>
-  [[gnu::target("avx2,f16c"), gnu::flatten]] static void Run(Args... args) {
-    kLoop(args...);
-  }
-};
-#endif
 
 template <typename Set, Formula kFormula>
 constexpr std::array<Kernel, kDataTypes> KernelsOf() {
@@ -154,23 +185,23 @@ constexpr std::array<Kernel, kDataTypes> KernelsOf() {
   };
   if constexpr (IsBitwise(kFormula)) {
     for (int type = 0; type < static_cast<int>(kInt4); ++type) {
-      add(static_cast<DataType>(type), Plain<uint64_t>());
+      add(static_cast<DataType>(type), Plain<Set, uint64_t>());
     }
   } else {
     if constexpr (!NeedsFloats(kFormula)) {
-      add(kInt8, Plain<int8_t>());
-      add(kInt16, Plain<int16_t>());
-      add(kInt32, Plain<int32_t>());
-      add(kInt64, Plain<int64_t>());
-      add(kUint8, Plain<uint8_t>());
-      add(kUint16, Plain<uint16_t>());
-      add(kUint32, Plain<uint32_t>());
-      add(kUint64, Plain<uint64_t>());
+      add(kInt8, Plain<Set, int8_t>());
+      add(kInt16, Plain<Set, int16_t>());
+      add(kInt32, Plain<Set, int32_t>());
+      add(kInt64, Plain<Set, int64_t>());
+      add(kUint8, Plain<Set, uint8_t>());
+      add(kUint16, Plain<Set, uint16_t>());
+      add(kUint32, Plain<Set, uint32_t>());
+      add(kUint64, Plain<Set, uint64_t>());
     }
     if constexpr (!NeedsIntegers(kFormula)) {
-      add(kHalf, typename Set::Half());
-      add(kBfloat16, Bfloat16());
-      add(kFloat, Plain<float>());
+      add(kHalf, Half<Set>());
+      add(kBfloat16, Bfloat16<Set>());
+      add(kFloat, Plain<Set, float>());
     }
   }
   return row;
@@ -179,35 +210,28 @@ constexpr std::array<Kernel, kDataTypes> KernelsOf() {
 template <typename Set>
 constexpr Kernels kKernels = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
   return Kernels{{KernelsOf<Set, static_cast<Formula>(kIndex)>()...},
-                 Set::template Run<WidenGroups<typename Set::Half>>,
-                 Set::template Run<WidenGroups<Bfloat16>>,
-                 Set::template Run<NarrowGroups<typename Set::Half, 0x477fe000>>,
-                 Set::template Run<NarrowGroups<Bfloat16, 0x7f7f0000>>};
+                 Set::template Run<WidenGroups<Set, Half<Set>>>,
+                 Set::template Run<WidenGroups<Set, Bfloat16<Set>>>,
+                 Set::template Run<NarrowGroups<Set, Half<Set>, 0x477fe000>>,
+                 Set::template Run<NarrowGroups<Set, Bfloat16<Set>, 0x7f7f0000>>};
 }(std::make_integer_sequence<int, kFormulas>());
 
 }  // namespace
 
-const Kernels& PortableKernels() { return kKernels<Portable>; }
-
-const Kernels* SimdKernels() {
-#ifdef __x86_64__
-  // Every CPU with AVX2 has F16C, which not every compiler can ask about.
-  if (__builtin_cpu_supports("avx2")) return &kKernels<Avx2>;
-#endif
-  return nullptr;
+const Kernels& KernelsFor(InstructionSet set) {
+  return *WithInstructionSet(set, []<typename Set>(Set /*set*/) { return &kKernels<Set>; });
 }
 
-void RunKernel(Kernel kernel, std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step,
+void RunKernel(Kernel kernel, std::byte* d, const std::byte* a, const std::byte* b, bool b_repeats,
                int64_t bytes) {
-  const int64_t blocks = bytes / kBlockBytes;
-  kernel(d, a, b, b_step, blocks);
-  const int64_t done = blocks * kBlockBytes;
+  const int64_t done = bytes / kStepBytes * kStepBytes;
+  kernel(d, a, b, b_repeats, done);
   if (done == bytes) return;
-  std::byte tails[3][kBlockBytes] = {};
+  std::byte tails[3][kStepBytes] = {};
   std::memcpy(tails[0], d + done, bytes - done);
   std::memcpy(tails[1], a + done, bytes - done);
-  std::memcpy(tails[2], b + blocks * b_step, bytes - done);
-  kernel(tails[0], tails[1], tails[2], 0, 1);
+  std::memcpy(tails[2], b_repeats ? b : b + done, bytes - done);
+  kernel(tails[0], tails[1], tails[2], false, kStepBytes);
   std::memcpy(d + done, tails[0], bytes - done);
 }
 

@@ -1,4 +1,4 @@
-// The arithmetic on whole blocks, once for each instruction set. All sets give the same bits.
+// The arithmetic on whole blocks, once for each instruction set.
 #pragma once
 
 #include <array>
@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "server/compute/formula_names.h"
+#include "server/compute/simd.h"
 #include "vnpu/types.h"
 
 namespace vnpu::compute {
@@ -13,10 +14,13 @@ namespace vnpu::compute {
 inline constexpr int kBlockBytes = 32;
 inline constexpr int kDataTypes = static_cast<int>(DataType::kInt4) + 1;
 
-// `b_step` is kBlockBytes, or 0 to use one block throughout. Operands may overlap, and those that
-// the formula ignores must still be readable.
-using Kernel = void (*)(std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step,
-                        int64_t blocks);
+// What fills the widest vector register.
+inline constexpr int kStepBytes = 2 * kBlockBytes;
+
+// `bytes` are whole steps. If `b_repeats`, it is one step that serves throughout. Operands may
+// overlap, and those that the formula ignores must still be readable.
+using Kernel = void (*)(std::byte* d, const std::byte* a, const std::byte* b, bool b_repeats,
+                        int64_t bytes);
 
 // Converts `groups` times kGroupLanes elements, each group being read before it is written.
 using Converter = void (*)(std::byte* to, const std::byte* from, int64_t groups);
@@ -36,25 +40,25 @@ struct Kernels {
   }
 };
 
-const Kernels& PortableKernels();
-// Null if this CPU has no better instruction set.
-const Kernels* SimdKernels();
+const Kernels& KernelsFor(InstructionSet set);
 
 inline const Kernels& BestKernels() {
-  static const Kernels& best = SimdKernels() != nullptr ? *SimdKernels() : PortableKernels();
+  static const Kernels& best = KernelsFor(WidestInstructionSet());
   return best;
 }
 
-// Runs `kernel` over exactly `bytes`, which need not be whole blocks.
-void RunKernel(Kernel kernel, std::byte* d, const std::byte* a, const std::byte* b, int64_t b_step,
+// Runs `kernel` over exactly `bytes`, which need not be whole steps.
+void RunKernel(Kernel kernel, std::byte* d, const std::byte* a, const std::byte* b, bool b_repeats,
                int64_t bytes);
 
-// A block whose every element has the low bits of `scalar`.
-inline std::array<uint64_t, kBlockBytes / 8> Broadcast(uint64_t scalar, DataType type) {
+// A step whose every element has the low bits of `scalar`.
+inline std::array<uint64_t, kStepBytes / 8> Broadcast(uint64_t scalar, DataType type) {
   for (int bits = 8 * SizeOf(type); bits < 64; bits *= 2) {
     scalar = (scalar & ((uint64_t{1} << bits) - 1)) | scalar << bits;
   }
-  return {scalar, scalar, scalar, scalar};
+  std::array<uint64_t, kStepBytes / 8> step;
+  step.fill(scalar);
+  return step;
 }
 
 }  // namespace vnpu::compute

@@ -75,7 +75,7 @@ struct Sweep {
 };
 
 // One repeat of an operand, with its blocks side by side.
-struct alignas(kBlockBytes) Stage {
+struct alignas(kStepBytes) Stage {
   std::byte bytes[kRepeatBytes] = {};
 
   // Every element has the low bits of `scalar`.

@@ -71,6 +71,7 @@ void Device::Write(const v1::WriteMemoryRequest& request, std::span<const std::b
   const check::Range range{request.offset(), request.offset() + std::ssize(bytes)};
   if (gm_.watcher() != nullptr) gm_.watcher()->WillUse(allocation, range);
   if (bytes.empty()) return;
+  if (launch_) launch_->AwaitBytes();
   std::memcpy(bytes.data(), data.data(), data.size());
   for (size_t done = data.size(); done < bytes.size(); done *= 2) {
     std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
@@ -80,10 +81,12 @@ void Device::Write(const v1::WriteMemoryRequest& request, std::span<const std::b
 }
 
 std::span<const std::byte> Device::Read(uint32_t allocation, int64_t offset, int64_t size) const {
+  if (launch_) launch_->AwaitBytes();
   return BytesOf(gm_.Get(allocation), offset, size);
 }
 
 v1::Report Device::Expect(const v1::ExpectMemoryRequest& request) {
+  if (launch_) launch_->AwaitBytes();
   v1::Report report;
   device::Expect(gm_, request, launch_ ? launch_->number() : 0, report);
   if (gm_.watcher() != nullptr) gm_.watcher()->WillUse(gm_.Get(request.start().allocation()), {});

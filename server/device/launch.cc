@@ -103,7 +103,9 @@ void Launch::NoteDone(Core& core) {
 
   // No other block can signal this one, so its cores can go.
   for (int i = 0; i < machine_.topology.cores_per_block(); ++i) {
-    const auto gone = machine_.cores.extract(block * machine_.topology.cores_per_block() + i);
+    const int number = block * machine_.topology.cores_per_block() + i;
+    machine_.backlog.AwaitCore(number);
+    const auto gone = machine_.cores.extract(number);
     ReportLeftovers(*gone.mapped());
     machine_.checker.Retire(gone.key());
     std::erase(machine_.runnable, gone.mapped().get());
@@ -317,6 +319,7 @@ void Launch::Abort(const std::string& why) {
 }
 
 void Launch::Conclude(const std::string& epitaph) {
+  AwaitBytes();
   over_ = true;
   epitaph_ = epitaph;
   if (!stuck_.empty()) {
@@ -387,6 +390,7 @@ void Launch::HostWrote(Storage& region, Range range) {
 void Launch::PrepareToFree(const Storage& region) {
   if (over_) return;
   if (!machine_.config.open) throw FailedPrecondition("GM cannot be freed during a launch");
+  AwaitBytes();
   for (const auto& [number, core] : machine_.cores) {
     for (const Pipe pipe : kPipes) {
       for (const Work& work : (*core)[pipe].queue) {

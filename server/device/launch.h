@@ -55,6 +55,8 @@ class Launch {
   // Ends the launch at once, with no finding of its own.
   void Abort(const std::string& why);
 
+  // For the host: brings GM up to date with the instructions that have completed.
+  void AwaitBytes() const { machine_.backlog.AwaitAll(); }
   void HostWrote(Storage& region, Range range);
   // Throws FailedPrecondition if the allocation cannot be freed now.
   void PrepareToFree(const Storage& region);

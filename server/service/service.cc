@@ -1,9 +1,26 @@
 #include "server/service/service.h"
 
+#include <algorithm>
+
+#include "server/compute/pool.h"
 #include "server/service/directory.h"
 #include "server/service/tokens.h"
 
 namespace vnpu::service {
+namespace {
+
+// More would only wait for the one thread that checks a launch.
+constexpr int kMostProcessors = 32;
+
+ServiceOptions WithPool(ServiceOptions options) {
+  const int processors = std::min(compute::CountProcessors(), kMostProcessors);
+  if (processors > 1 && !options.limits.pool) {
+    options.limits.pool = std::make_shared<compute::Pool>(processors - 1, compute::Pool::Grain());
+  }
+  return options;
+}
+
+}  // namespace
 
 struct Service::Parts {
   ServerContext context;
@@ -11,7 +28,7 @@ struct Service::Parts {
   DeviceDirectory directory{context, incarnation};
 };
 
-Service::Service(const ServiceOptions& options) : parts_(new Parts{{options}}) {}
+Service::Service(const ServiceOptions& options) : parts_(new Parts{{WithPool(options)}}) {}
 
 Service::~Service() {
   Shutdown();

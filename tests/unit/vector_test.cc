@@ -94,8 +94,9 @@ TEST(Vector, GivesKnownAnswers) {
   }
 }
 
-TEST(Kernels, GiveTheSameBitsWithAndWithoutSimd) {
-  if (SimdKernels() == nullptr) GTEST_SKIP() << "this CPU runs only the portable kernels";
+TEST(Kernels, GiveTheSameBitsWithEachInstructionSet) {
+  using enum InstructionSet;
+  if (WidestInstructionSet() == kPortable) GTEST_SKIP() << "this CPU has only one set";
   // Every 16-bit pattern, and after them the hard cases of each type.
   constexpr int kPatternBytes = 2 << 16;
   constexpr int kBytes = kPatternBytes + kRegion;
@@ -109,16 +110,19 @@ TEST(Kernels, GiveTheSameBitsWithAndWithoutSimd) {
   for (const auto& [type, name] : Names<DataType>()) {
     for (Bytes* bytes : {&a, &b, &old}) dice.Fill(*bytes, kPatternBytes / kRegion, type, false);
     const auto agree = [&](auto run) {
-      Bytes results[] = {old, old};
-      run(PortableKernels(), results[0].data());
-      run(*SimdKernels(), results[1].data());
-      return std::memcmp(results[0].data(), results[1].data(), old.size()) == 0;
+      Bytes wanted = old;
+      run(KernelsFor(kPortable), wanted.data());
+      return std::ranges::all_of(std::array{kAvx2, WidestInstructionSet()}, [&](auto set) {
+        Bytes results = old;
+        run(KernelsFor(set), results.data());
+        return std::memcmp(results.data(), wanted.data(), old.size()) == 0;
+      });
     };
     for (int f = 0; f < kFormulas; ++f) {
       const auto formula = static_cast<Formula>(f);
-      if (PortableKernels().Find(formula, type) == nullptr) continue;
+      if (KernelsFor(kPortable).Find(formula, type) == nullptr) continue;
       EXPECT_TRUE(agree([&](const Kernels& kernels, std::byte* d) {
-        kernels.Find(formula, type)(d, a.data(), b.data(), kBlockBytes, kBytes / kBlockBytes);
+        kernels.Find(formula, type)(d, a.data(), b.data(), /*b_repeats=*/false, kBytes);
       })) << "formula "
           << f << " on " << name;
     }

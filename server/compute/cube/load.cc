@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "server/compute/cube/fractal.h"
+#include "server/compute/cube/transposition.h"
 #include "server/compute/family.h"
 
 namespace vnpu::compute {
@@ -33,9 +34,11 @@ void TransposeSquare(const std::byte* from, std::byte* to) {
   const auto place = [](int row, int column) {
     return (column / kWidth * kSide + row) * kBlockBytes + column % kWidth * sizeof(T);
   };
-  for (int row = 0; row < kSide; ++row) {
-    for (int column = 0; column < kSide; ++column) {
-      std::memcpy(to + place(row, column), from + place(column, row), sizeof(T));
+  constexpr int kTile = kTransposedBytes / sizeof(T);
+  for (int row = 0; row < kSide; row += kTile) {
+    for (int column = 0; column < kSide; column += kTile) {
+      TransposeTile<T>(from + place(column, row), kBlockBytes, to + place(row, column),
+                       kBlockBytes);
     }
   }
 }

@@ -1,12 +1,15 @@
 // Mmad. Elements of A and B beyond m, n and k are ignored, so the padding of C gets no product.
 #include <algorithm>
 #include <bit>
+#include <boost/align/aligned_allocator.hpp>
 #include <cmath>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "server/compute/cube/fractal.h"
 #include "server/compute/cube/multiply.h"
+#include "server/compute/cube/transposition.h"
 #include "server/compute/family.h"
 #include "server/compute/floats.h"
 
@@ -14,6 +17,10 @@ namespace vnpu::compute {
 namespace {
 
 enum MmadOperand : uint8_t { kC, kA, kB, kBias };
+
+// Vector loads that straddle two cache lines take twice as long.
+template <typename T>
+using Elements = std::vector<T, boost::alignment::aligned_allocator<T, kResultRowBytes>>;
 
 struct Shape : MmadArguments {
   explicit Shape(const Plan& plan)
@@ -64,71 +71,99 @@ bool PrepareMmad(Plan& plan) {
 // HF32 keeps 11 bits of a float's 23.
 float RoundToHf32(float value, Hf32 mode) {
   constexpr int kDropped = 12;
-  if (mode == Hf32::kOff || !std::isfinite(value)) return value;
+  if (!std::isfinite(value)) return value;
   const auto bits = std::bit_cast<uint32_t>(value);
   const uint32_t tie = mode == Hf32::kTiesToEven ? bits >> kDropped & 1 : 0;
   return std::bit_cast<float>((bits + (1U << (kDropped - 1)) - 1 + tie) >> kDropped << kDropped);
 }
 
+// Never shrinks, since growing again would clear it.
+template <typename T>
+T* RoomFor(int64_t count, Elements<T>& elements) {
+  if (std::ssize(elements) < count) elements.resize(count);
+  return elements.data();
+}
+
 // The elements of an operand's extent, in their order, each as wide as a result.
-void Widen(const Run& run, int operand, Hf32 hf32, std::vector<float>& values) {
+void Widen(const Run& run, int operand, Hf32 hf32, Elements<float>& room) {
   const DataType type = run.plan.TypeOf(operand);
-  values.resize(run.plan.uses[operand].footprints[0].end() / SizeOf(type));
+  const int64_t count = run.plan.uses[operand].footprints[0].end() / SizeOf(type);
+  const std::span values(RoomFor(count, room), count);
   auto* to = reinterpret_cast<std::byte*>(values.data());
   if (type == DataType::kFloat) {
-    std::memcpy(to, run.AddressOf(operand), values.size() * sizeof(float));
+    std::memcpy(to, run.AddressOf(operand), values.size_bytes());
+    if (hf32 == Hf32::kOff) return;
     for (float& value : values) value = RoundToHf32(value, hf32);
     return;
   }
   const Kernels& kernels = BestKernels();
   const Converter convert =
       type == DataType::kHalf ? kernels.half_to_float : kernels.bfloat16_to_float;
-  convert(to, run.AddressOf(operand), std::ssize(values) / kGroupLanes);
+  convert(to, run.AddressOf(operand), count / kGroupLanes);
 }
 
-void Widen(const Run& run, int operand, Hf32 /*hf32*/, std::vector<int32_t>& values) {
+void Widen(const Run& run, int operand, Hf32 /*hf32*/, Elements<int32_t>& room) {
   const int64_t bytes = run.plan.uses[operand].footprints[0].end();
   const auto* from = reinterpret_cast<const int8_t*>(run.AddressOf(operand));
-  if (run.plan.TypeOf(operand) == DataType::kInt8) return values.assign(from, from + bytes);
-  values.resize(2 * bytes);
+  int32_t* values = RoomFor(2 * bytes, room);
+  if (run.plan.TypeOf(operand) == DataType::kInt8) return void(std::copy_n(from, bytes, values));
   for (int64_t i = 0; i < bytes; ++i) {
     values[2 * i] = static_cast<int8_t>(from[i] << 4) >> 4;
     values[2 * i + 1] = from[i] >> 4;
   }
 }
 
-// Row-major, with rows of padded_k.
+// Turns a plain vector into the first row of a band of fractals.
 template <typename T>
-void UnpackA(const Shape& shape, const std::vector<T>& fractals, std::vector<T>& a) {
-  const int64_t depth = shape.padded_k();
-  a.assign(shape.padded_m() * depth, 0);
-  if (shape.is_gemv()) return void(std::copy_n(fractals.begin(), depth, a.begin()));
-  for (int64_t row = 0; row < shape.m; ++row) {
-    const int64_t band = row / kFractalRows * shape.band_stride() * kFractalRows;
-    for (int64_t i = 0; i < depth; i += shape.width) {
-      std::copy_n(&fractals[(band + row % kFractalRows) * shape.width + i * kFractalRows],
-                  shape.width, &a[row * depth + i]);
-    }
+void SpreadVector(const Shape& shape, Elements<T>& room) {
+  T* a = RoomFor(shape.padded_k() * kFractalRows, room);
+  for (int64_t at = shape.padded_k() - shape.width; at > 0; at -= shape.width) {
+    std::copy_n(a + at, shape.width, a + at * kFractalRows);
   }
 }
 
-// The 16 columns of B from `first` on, row-major. A sparse B gets its zeros back.
 template <typename T>
-void UnpackPanel(const Run& run, const Shape& shape, const std::vector<T>& fractals, int64_t first,
-                 std::vector<T>& panel) {
+void ClearRowsPastM(const Shape& shape, T* a) {
+  const int64_t rows = shape.m % kFractalRows;
+  if (rows == 0) return;
+  const int64_t fractal = kFractalRows * shape.width;
+  T* band = a + shape.m / kFractalRows * shape.band_stride() * fractal;
+  for (int64_t i = 0; i < shape.padded_k() / shape.width; ++i) {
+    std::fill(band + i * fractal + rows * shape.width, band + (i + 1) * fractal, 0);
+  }
+}
+
+// The 16 columns of B from `first` on, row-major.
+template <typename T>
+void UnpackPanel(const Shape& shape, const T* fractals, int64_t first, T* panel) {
+  constexpr int kSide = kTransposedBytes / sizeof(T);
+  for (int64_t top = 0; top < shape.padded_k(); top += shape.width) {
+    const T* fractal = fractals + top * shape.padded_n() + first * shape.width;
+    for (int row = 0; row < shape.width; row += kSide) {
+      for (int column = 0; column < kFractalRows; column += kSide) {
+        TransposeTile<T>(reinterpret_cast<const std::byte*>(fractal + column * shape.width + row),
+                         shape.width * sizeof(T),
+                         reinterpret_cast<std::byte*>(panel + (top + row) * kFractalRows + column),
+                         kResultRowBytes);
+      }
+    }
+  }
+  for (int64_t row = 0; first + kFractalRows > shape.n && row < shape.k; ++row) {
+    std::fill(panel + row * kFractalRows + shape.n - first, panel + (row + 1) * kFractalRows, 0);
+  }
+}
+
+// The same for a sparse B, which gets its zeros back.
+template <typename T>
+void UnpackSparsePanel(const Run& run, const Shape& shape, const T* fractals, int64_t first,
+                       T* panel) {
   const std::vector<std::byte>& indices = run.registers.sparse_indices;
   const int64_t origin = run.plan.instruction.operands[kB].offset;
   const int64_t columns = std::min<int64_t>(kFractalRows, shape.n - first);
-  panel.assign(shape.padded_k() * kFractalRows, 0);
+  std::fill_n(panel, shape.padded_k() * kFractalRows, 0);
   for (int64_t top = 0; top < shape.rows_of_b(); top += shape.width) {
     for (int64_t column = 0; column < columns; ++column) {
       const int64_t start = top * shape.padded_n() + (first + column) * shape.width;
-      if (!shape.sparse) {
-        for (int i = 0; i < shape.width; ++i) {
-          panel[(top + i) * kFractalRows + column] = fractals[start + i];
-        }
-        continue;
-      }
       // Of each four rows, the first element is in one of the first three, and the second in one
       // of the last three.
       for (int i = 0; i < shape.width; ++i) {
@@ -142,37 +177,47 @@ void UnpackPanel(const Run& run, const Shape& shape, const std::vector<T>& fract
   }
 }
 
-float Add(float a, float b) { return Canonical(a + b); }
-int32_t Add(int32_t a, int32_t b) {
-  return static_cast<int32_t>(std::clamp<int64_t>(int64_t{a} + b, INT32_MIN, INT32_MAX));
+// Sets each row of C to the bias, or to zeros.
+void StartResults(const Run& run, const Shape& shape) {
+  constexpr int kSize = kResultRowBytes / kFractalRows;
+  std::byte* c = run.AddressOf(kC);
+  for (int64_t first = 0; first < shape.n; first += kFractalRows) {
+    std::byte bias[kResultRowBytes] = {};
+    if (run.plan.Has(kBias)) {
+      std::memcpy(bias, run.AddressOf(kBias) + first * kSize,
+                  std::min<int64_t>(kFractalRows, shape.n - first) * kSize);
+    }
+    for (int64_t row = 0; row < shape.padded_m(); ++row, c += kResultRowBytes) {
+      std::memcpy(c, bias, sizeof(bias));
+    }
+  }
 }
 
 template <typename T>
 void MultiplyAndAdd(const Run& run, const Shape& shape) {
-  thread_local std::vector<T> fractals, a, panel, sums;  // They keep their capacity.
-  Widen(run, kA, shape.hf32, fractals);
-  UnpackA(shape, fractals, a);
+  thread_local Elements<T> a, fractals, panels;
+  Widen(run, kA, shape.hf32, a);
+  if (shape.is_gemv()) SpreadVector(shape, a);
+  ClearRowsPastM(shape, a.data());
+
   Widen(run, kB, shape.hf32, fractals);
-  sums.assign(shape.padded_m() * kFractalRows, 0);
+  T* b = RoomFor(shape.padded_k() * shape.padded_n(), panels);
   for (int64_t first = 0; first < shape.n; first += kFractalRows) {
-    UnpackPanel(run, shape, fractals, first, panel);
-    MultiplyPanel(a.data(), shape.padded_k(), RoundUp(shape.m, 4), panel.data(), shape.k,
-                  sums.data());
-    T bias[kFractalRows] = {};
-    if (run.plan.Has(kBias)) {
-      std::memcpy(bias, run.AddressOf(kBias) + first * sizeof(T),
-                  std::min<int64_t>(kFractalRows, shape.n - first) * sizeof(T));
-    }
-    std::byte* c = run.AddressOf(kC) + first * shape.padded_m() * sizeof(T);
-    for (int64_t row = 0; row < shape.padded_m(); ++row, c += kResultRowBytes) {
-      T values[kFractalRows];
-      std::memcpy(values, run.plan.uses[kC].read ? c : static_cast<void*>(bias), sizeof(values));
-      for (int i = 0; i < kFractalRows; ++i) {
-        values[i] = Add(values[i], sums[row * kFractalRows + i]);
-      }
-      std::memcpy(c, values, sizeof(values));
-    }
+    T* panel = b + first * shape.padded_k();
+    shape.sparse ? UnpackSparsePanel(run, shape, fractals.data(), first, panel)
+                 : UnpackPanel(shape, fractals.data(), first, panel);
   }
+
+  if (!run.plan.uses[kC].read) StartResults(run, shape);
+  Multiply(Product<T>{.a = a.data(),
+                      .width = shape.width,
+                      .band_stride = shape.band_stride() * kFractalRows * shape.width,
+                      .b = b,
+                      .panel_stride = shape.padded_k() * kFractalRows,
+                      .c = run.AddressOf(kC),
+                      .bands = shape.padded_m() / kFractalRows,
+                      .panels = shape.padded_n() / kFractalRows,
+                      .depth = shape.k});
 }
 
 uint64_t ExecuteMmad(const Run& run) {

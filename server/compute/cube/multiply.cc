@@ -1,65 +1,131 @@
 #include "server/compute/cube/multiply.h"
 
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+
 #include "common/isa/cube_arguments.h"
+#include "server/compute/floats.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 namespace vnpu::compute {
 namespace {
 
-// `kBytes` is the width of the processor's vector registers.
-template <typename T, int kBytes>
-[[gnu::always_inline]] inline void Multiply(const T* a, int64_t a_stride, int64_t rows, const T* b,
-                                            int64_t depth, T* sums) {
-  using Lanes [[gnu::vector_size(kBytes), gnu::aligned(1), gnu::may_alias]] = T;
-  constexpr int kParts = kFractalRows * sizeof(T) / kBytes;
-  constexpr int kRows = 4;
-  for (int64_t row = 0; row < rows; row += kRows) {
-    Lanes totals[kRows][kParts] = {};
-    for (int64_t i = 0; i < depth; ++i) {
-      const auto* parts = reinterpret_cast<const Lanes*>(b + i * kFractalRows);
-#pragma GCC unroll 4
-      for (int r = 0; r < kRows; ++r) {
-#pragma GCC unroll 4
-        for (int part = 0; part < kParts; ++part) {
-          totals[r][part] += a[(row + r) * a_stride + i] * parts[part];
-        }
+// These add a x b to `sums`.
+template <typename Lanes>
+void AddProducts(auto /*set*/, Lanes& sums, int32_t a, const Lanes& b) {
+  sums += a * b;
+}
+
+template <typename Lanes>
+void AddProducts(Portable /*set*/, Lanes& sums, float a, const Lanes& b) {
+  sums = Lanes{std::fma(a, b[0], sums[0]), std::fma(a, b[1], sums[1]), std::fma(a, b[2], sums[2]),
+               std::fma(a, b[3], sums[3])};
+}
+
+#ifdef __x86_64__
+template <typename Lanes>
+[[VNPU_AVX2]] void AddProducts(Avx2 /*set*/, Lanes& sums, float a, const Lanes& b) {
+  sums = _mm256_fmadd_ps(_mm256_set1_ps(a), b, sums);
+}
+
+template <typename Lanes>
+[[VNPU_AVX512]] void AddProducts(Avx512 /*set*/, Lanes& sums, float a, const Lanes& b) {
+  sums = _mm512_fmadd_ps(_mm512_set1_ps(a), b, sums);
+}
+#endif
+
+template <typename Lanes>
+[[gnu::always_inline]] inline void AddSums(float /*type*/, Lanes& results, const Lanes& sums) {
+  results += sums;
+  // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself.
+  results = results != results ? std::bit_cast<float>(kNanBits) : results;
+}
+
+template <typename Lanes>
+[[gnu::always_inline]] inline void AddSums(int32_t /*type*/, Lanes& results, const Lanes& sums) {
+  const Lanes zeros = {};
+  const Lanes lowest = INT32_MIN - (sums < 0 ? sums : zeros);
+  const Lanes highest = INT32_MAX - (sums > 0 ? sums : zeros);
+  results = results < lowest ? lowest : results;
+  results = (results > highest ? highest : results) + sums;
+}
+
+// The part of C that stays in registers: so many rows from `row` on, of kPanels from `panel` on.
+template <typename Set, int kWidth, int kRows, int kPanels, typename T>
+[[gnu::always_inline]] inline void MultiplyTile(const Product<T>& product, int64_t row,
+                                                int64_t panel) {
+  using Lanes [[gnu::vector_size(Set::kVectorBytes)]] = T;
+  using Stored = typename Vector<T, Set::kVectorBytes>::Type;
+  constexpr int kInPanel = kResultRowBytes / Set::kVectorBytes;
+  constexpr int kParts = kPanels * kInPanel;
+  Lanes sums[kRows][kParts] = {};
+
+  const T* a = product.a + row / kFractalRows * product.band_stride + row % kFractalRows * kWidth;
+  const T* b = product.b + panel * product.panel_stride;
+  for (int64_t left = product.depth; left > 0; left -= kWidth, a += kFractalRows * kWidth) {
+    for (const T *column = a, *end = a + std::min<int64_t>(left, kWidth); column != end;
+         ++column, b += kFractalRows) {
+#pragma GCC unroll 32
+      for (int i = 0; i < kRows * kParts; ++i) {
+        const int part = i % kParts;
+        const T* in_panel = b + part / kInPanel * product.panel_stride;
+        const Lanes factors = reinterpret_cast<const Stored*>(in_panel)[part % kInPanel];
+        AddProducts(Set(), sums[i / kParts][part], column[i / kParts * kWidth], factors);
       }
     }
-    auto* out = reinterpret_cast<Lanes*>(sums + row * kFractalRows);
-#pragma GCC unroll 16
-    for (int i = 0; i < kRows * kParts; ++i) out[i] = totals[i / kParts][i % kParts];
+  }
+
+  const int64_t rows = product.bands * kFractalRows;
+  auto* c = reinterpret_cast<Stored*>(product.c) + (panel * rows + row) * kInPanel;
+#pragma GCC unroll 32
+  for (int i = 0; i < kRows * kParts; ++i) {
+    const int part = i % kParts;
+    Stored* place = c + (part / kInPanel * rows + i / kParts) * kInPanel + part % kInPanel;
+    Lanes results = *place;
+    AddSums(T(), results, sums[i / kParts][part]);
+    *place = results;
   }
 }
 
-#ifdef __x86_64__
-template <typename T, typename... Rest>
-[[gnu::target("avx512f")]] void MultiplyWithAvx512(const T* a, Rest... rest) {
-  Multiply<T, 64>(a, rest...);
+template <typename Set, int kWidth, typename T>
+[[gnu::always_inline]] inline void MultiplyTiles(const Product<T>& product) {
+  // Half of the set's registers hold sums, which is enough to keep its multipliers busy.
+  constexpr bool kIsWide = Set::kVectorBytes == kResultRowBytes;
+  constexpr int kRows = kIsWide ? 8 : 4;
+  const int64_t rows = product.bands * kFractalRows;
+  int64_t panel = 0;
+  if constexpr (kIsWide) {
+    for (; panel + 2 <= product.panels; panel += 2) {
+      for (int64_t row = 0; row < rows; row += kRows) {
+        MultiplyTile<Set, kWidth, kRows, 2>(product, row, panel);
+      }
+    }
+  }
+  for (; panel < product.panels; ++panel) {
+    for (int64_t row = 0; row < rows; row += kRows) {
+      MultiplyTile<Set, kWidth, kRows, 1>(product, row, panel);
+    }
+  }
 }
-template <typename T, typename... Rest>
-[[gnu::target("avx2")]] void MultiplyWithAvx2(const T* a, Rest... rest) {
-  Multiply<T, 32>(a, rest...);
-}
-#endif
 
-template <typename T, typename... Rest>
-void MultiplyWithBest(const T* a, Rest... rest) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return MultiplyWithAvx512(a, rest...);
-  if (__builtin_cpu_supports("avx2")) return MultiplyWithAvx2(a, rest...);
-#endif
-  Multiply<T, 16>(a, rest...);
+template <int kNarrow, typename T>
+void MultiplyWith(InstructionSet set, const Product<T>& product) {
+  WithInstructionSet(set, [&]<typename Set>(Set /*set*/) {
+    product.width == kNarrow ? Set::template Run<MultiplyTiles<Set, kNarrow, T>>(product)
+                             : Set::template Run<MultiplyTiles<Set, 2 * kNarrow, T>>(product);
+  });
 }
 
 }  // namespace
 
-void MultiplyPanel(const float* a, int64_t a_stride, int64_t rows, const float* b, int64_t depth,
-                   float* sums) {
-  MultiplyWithBest(a, a_stride, rows, b, depth, sums);
-}
+void Multiply(const Product<float>& product, InstructionSet set) { MultiplyWith<8>(set, product); }
 
-void MultiplyPanel(const int32_t* a, int64_t a_stride, int64_t rows, const int32_t* b,
-                   int64_t depth, int32_t* sums) {
-  MultiplyWithBest(a, a_stride, rows, b, depth, sums);
+void Multiply(const Product<int32_t>& product, InstructionSet set) {
+  MultiplyWith<32>(set, product);
 }
 
 }  // namespace vnpu::compute

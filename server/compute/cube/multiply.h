@@ -1,16 +1,30 @@
-// The inner loop of Mmad.
+// The inner loops of Mmad.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+
+#include "server/compute/simd.h"
 
 namespace vnpu::compute {
 
-// Multiplies `rows` rows of `a`, a multiple of 4, with a panel `b` of `depth` rows of 16 elements,
-// into `rows` rows of 16 `sums`. Each sum adds its products in order from 0, and rounds each
-// product and each sum, so that every processor gives the same bits.
-void MultiplyPanel(const float* a, int64_t a_stride, int64_t rows, const float* b, int64_t depth,
-                   float* sums);
-void MultiplyPanel(const int32_t* a, int64_t a_stride, int64_t rows, const int32_t* b,
-                   int64_t depth, int32_t* sums);
+// C += A x B, with elements of A and B that are as wide as C's.
+template <typename T>
+struct Product {
+  const T* a;           // In fractals of 16 rows of `width`, side by side in bands.
+  int width;            // 8 or 16 floats, or 32 or 64 integers.
+  int64_t band_stride;  // In elements, as is the next.
+  const T* b;           // In panels of 16 columns, each row-major.
+  int64_t panel_stride;
+  std::byte* c;  // In such panels too, which lie end to end.
+  int64_t bands;
+  int64_t panels;
+  int64_t depth;
+};
+
+// Each sum adds its products in order from 0, with one rounding for each, and is then added to C.
+// An integer result saturates.
+void Multiply(const Product<float>& product, InstructionSet set = WidestInstructionSet());
+void Multiply(const Product<int32_t>& product, InstructionSet set = WidestInstructionSet());
 
 }  // namespace vnpu::compute

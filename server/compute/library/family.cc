@@ -69,7 +69,7 @@ void StoreFloats(std::span<const double> values, std::byte* elements, Convert co
 }
 
 // Unlike Narrow, it lets a floating result overflow to infinity, as arithmetic does.
-void StoreRun(std::span<double> values, DataType type, std::byte* elements) {
+void StoreValues(std::span<double> values, DataType type, std::byte* elements) {
   switch (type) {
     case DataType::kFloat:
       return StoreFloats(values, elements, [](float value) { return Canonical(value); });
@@ -86,7 +86,7 @@ void Store(const TensorUse& tensor, std::byte* ub, const Matrix& matrix) {
   const int size = SizeOf(tensor.type);
   ForEachRun(tensor, matrix, [&](int64_t element, std::span<double> values) {
     std::byte* start = ub + tensor.start + element * size;
-    StoreRun(values, tensor.type, start);
+    Vectorised<StoreValues>(values, tensor.type, start);
     for (int at = size; tensor.view.fills_block && at < kBlockBytes; at += size) {
       std::memcpy(start + at, start, size);
     }

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "server/compute/library/call.h"
+#include "server/compute/simd.h"
 #include "server/compute/transcendental.h"
 
 namespace vnpu::compute::library {
@@ -13,36 +14,43 @@ namespace {
 using Row = std::span<double>;
 
 // Folds in several lanes, so that no step waits for the one before.
-template <typename Combine>
-double Fold(Row values, double initial, Combine combine) {
-  constexpr size_t kLanes = 8;
+template <double (*kCombine)(double, double)>
+void FoldInto(Row values, double* result) {
+  constexpr size_t kLanes = 32;
   std::array<double, kLanes> lanes;
-  lanes.fill(initial);
+  lanes.fill(*result);
   size_t at = 0;
   for (; at + kLanes <= values.size(); at += kLanes) {
-    for (size_t i = 0; i < kLanes; ++i) lanes[i] = combine(lanes[i], values[at + i]);
+    for (size_t i = 0; i < kLanes; ++i) lanes[i] = kCombine(lanes[i], values[at + i]);
   }
-  const double tail =
-      std::accumulate(values.begin() + std::ptrdiff_t(at), values.end(), initial, combine);
-  return std::accumulate(lanes.begin(), lanes.end(), tail, combine);
+  for (size_t i = 0; at + i < values.size(); ++i) lanes[i] = kCombine(lanes[i], values[at + i]);
+  *result = std::accumulate(lanes.begin(), lanes.end(), *result, kCombine);
 }
 
 // A NaN is passed over here, and spreads through the sum.
+double LargerOf(double a, double b) { return b > a ? b : a; }
+double Plus(double a, double b) { return a + b; }
+
 double MaxOf(Row values) {
-  return Fold(values, -HUGE_VAL, [](double a, double b) { return b > a ? b : a; });
+  double max = -HUGE_VAL;
+  Vectorised<FoldInto<LargerOf>>(values, &max);
+  return max;
 }
 double SumOf(Row values) {
-  return Fold(values, 0, [](double a, double b) { return a + b; });
+  double sum = 0;
+  Vectorised<FoldInto<Plus>>(values, &sum);
+  return sum;
 }
 
-void Exponentiate(Row to, Row from, double shift) {
+void ExponentiateEach(Row to, Row from, double shift) {
   for (size_t i = 0; i < to.size(); ++i) to[i] = compute::Exp(static_cast<float>(from[i] - shift));
 }
+void Exponentiate(Row to, Row from, double shift) { Vectorised<ExponentiateEach>(to, from, shift); }
 
-void Divide(Row values, double divisor) {
-  const double factor = 1 / divisor;
+void MultiplyEach(Row values, double factor) {
   for (double& value : values) value *= factor;
 }
+void Divide(Row values, double divisor) { Vectorised<MultiplyEach>(values, 1 / divisor); }
 
 double Dot(const Call& call, Row a, Row b) {
   return std::inner_product(a.begin(), a.begin() + call.columns, b.begin(), 0.0);

@@ -202,13 +202,13 @@ class Explainer {
   }
 
   std::string SlotCause() {
-    const Storage& workspace = *work_.regions[0];
+    Storage& workspace = *work_.regions[0];
     const Range range = work_.RangeOf(0);
     const auto op = SlotView(in_).op();
     result_.bytes = workspace.Locate(range);
     if (op != SlotOp::kIBSet && op != SlotOp::kIBWait) return LoopCause(workspace, range);
 
-    const int32_t value = ValueAt(workspace, range.begin);
+    const int32_t value = ValueAt(machine_, workspace, range.begin);
     const std::string slot = workspace.Describe(range);
     if (value != 0 && value != 1) {
       return fmt::format(
@@ -238,14 +238,14 @@ class Explainer {
                        slot, set_here ? " (set" + At(known->second.last_set) + ")" : "", doing);
   }
 
-  std::string LoopCause(const Storage& workspace, Range range) {
+  std::string LoopCause(Storage& workspace, Range range) {
     const bool is_sync_all = in_.Is(Kind::kSlot, SlotOp::kSyncAll);
     const int64_t wanted = is_sync_all ? work_.turn : SlotView(in_).value();
     const bool exact = in_.Is(Kind::kSlot, SlotOp::kAwaitEqual);
     std::vector<int> missing;
     std::string first;
     for (int64_t at = range.begin; at < range.end; at += kSlotBytes) {
-      const int32_t value = ValueAt(workspace, at);
+      const int32_t value = ValueAt(machine_, workspace, at);
       if (exact ? value == wanted : value >= wanted) continue;
       if (first.empty()) {
         first = fmt::format("for the slot {} to go from {} to {}",

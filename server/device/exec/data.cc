@@ -91,7 +91,36 @@ void TouchOperand(Machine& machine, const Work& work, int operand, Mode mode,
   machine.budget -= (parts * (kBytesPerUnit / kStepsPerUnit) + range.size()) / kBytesPerUnit;
 }
 
+// The best measure of its work at hand: a GM extent may be mostly gaps.
+int64_t LocalBytesOf(const Work& work) {
+  int64_t bytes = 0;
+#pragma GCC unroll kMaxOperands
+  for (int i = 0; i < kMaxOperands; ++i) {
+    if (work.instruction.operands[i].memory != Memory::GM) bytes += work.RangeOf(i).size();
+  }
+  return bytes;
+}
+
+// Whether the checks or its caller need bytes or registers as they are just before or after it.
+bool NeedsItsBytesNow(const Work& work) {
+  return work.call.ticket != 0 || work.stamp.may_signal || work.depends_on_data() ||
+         work.instruction.kind == Kind::kAccess;
+}
+
 }  // namespace
+
+[[gnu::noinline]] void AwaitOperands(Machine& machine, const Work& work, bool goes_to_backlog) {
+  if (!goes_to_backlog) machine.backlog.AwaitCore(work.stamp.core);
+  for (int i = 0; i < kMaxOperands; ++i) {
+    Storage* region = work.regions[i];
+    const bool writes = work.extents[i].written;
+    if (region == nullptr || region->memory != Memory::GM) continue;
+    if (!writes && !region->shadow.has_writes()) continue;
+    for (const Range range : FootprintOf(work, i)) {
+      machine.backlog.AwaitGm(*region, range, writes, work.stamp.core);
+    }
+  }
+}
 
 void CheckTensorLimits(Machine& machine, const Work& work) {
 #pragma GCC unroll kMaxOperands
@@ -106,11 +135,10 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
 [[gnu::flatten]] void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock) {
   const Instruction& in = work.instruction;
   const check::Viewpoint view{work.stamp, clock, IsOrdered(machine, work)};
-  if (in.kind == Kind::kVector &&
-      std::ranges::any_of(work.extents, &compute::Extent::data_dependent) &&
-      !GathersInBounds(machine, work)) {
-    return;
-  }
+  const int64_t local_bytes = LocalBytesOf(work);
+  const bool may_wait = machine.backlog.Wants(core.number, local_bytes) && !NeedsItsBytesNow(work);
+  if (!machine.backlog.empty()) AwaitOperands(machine, work, may_wait);
+  if (in.kind == Kind::kVector && work.depends_on_data() && !GathersInBounds(machine, work)) return;
   if (in.kind == Kind::kCube && machine.config.check_uninit) ExcusePadding(work);
   if (MayTouchScratch(core, work)) FollowScratch(machine, core, work);
   const Mode write_mode = WriteModeOf(work);
@@ -126,8 +154,12 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
     if (work.extents[i].written) TouchOperand(machine, work, i, write_mode, view);
   }
   if (machine.config.check_uninit && in.Has(kSpoils)) MarkUnspecified(work);
-  const uint64_t value =
-      in.kind == Kind::kAccess ? 0 : compute::Execute(in, BuffersOf(work), core.registers);
+  uint64_t value = 0;
+  if (may_wait && !machine.checker.needs_written_bytes()) {
+    machine.backlog.Add(work.stamp, in, BuffersOf(work), local_bytes, core.registers);
+  } else if (in.kind != Kind::kAccess) {
+    value = compute::Execute(in, BuffersOf(work), core.registers);
+  }
   if (in.kind == Kind::kCube) machine.budget -= kUnitsPerCubeInstruction;
   if (in.kind == Kind::kCopy) machine.budget -= CopyView(in).pieces() / kStepsPerUnit;
   if (in.operands[0].memory == Memory::GM && in.kind != Kind::kAccess &&

@@ -30,7 +30,7 @@ bool MayPoll(const Machine& machine, const Work& work) {
 
 check::Sighting Sight(Machine& machine, const Core& core, const Work& work, int operand,
                       std::span<const Range> pieces, const check::Viewpoint& view) {
-  const Storage& region = *work.regions[operand];
+  Storage& region = *work.regions[operand];
   const check::SiteId site = work.stamp.site;
   const check::GmSignals::Read read{
       .view = view,
@@ -43,6 +43,7 @@ check::Sighting Sight(Machine& machine, const Core& core, const Work& work, int 
                  core.scalar.last_gm_write};
   check::Sighting sighting;
   for (const Range piece : pieces) {
+    machine.backlog.AwaitGm(region, piece, /*to_write=*/false);
     machine.checker.CatchUp(region, piece);
     machine.checker.signals().Sight(read, piece, sighting);
   }
@@ -60,6 +61,7 @@ check::Patch PatchOf(const Storage& region, Range range) {
 }
 
 void CompleteSignal(Machine& machine, Core& core, Work& work, const Clock& clock) {
+  if (!machine.backlog.empty()) AwaitOperands(machine, work, /*goes_to_backlog=*/false);
   const Storage& region = *work.regions[0];
   boost::container::small_vector<check::Patch, 1> replaced;
   if (work.extents[0].sparse) {
@@ -88,9 +90,9 @@ void CompletePoll(Machine& machine, Core& core, Work& work, const Clock& clock) 
     copied->origin = signal.write;
     if (work.stamp.tick > copied->last_copy.tick) copied->last_copy = work.stamp;
   }
-  Exchange(region, sighting.older);
+  Exchange(machine, region, sighting.older);
   CompleteData(machine, core, work, clock);
-  Exchange(region, sighting.older);
+  Exchange(machine, region, sighting.older);
 }
 
 }  // namespace
@@ -128,7 +130,8 @@ void LookAtCopiedSignals(Machine& machine, Core& core, const Work& read) {
   core.IssuerWaited();
 }
 
-void Exchange(Storage& region, std::vector<check::Patch>& patches) {
+void Exchange(Machine& machine, Storage& region, std::vector<check::Patch>& patches) {
+  if (!patches.empty()) machine.backlog.AwaitAll();
   for (check::Patch& patch : patches) {
     std::ranges::swap_ranges(patch.bytes, region.bytes.subspan(patch.offset));
   }

@@ -23,6 +23,6 @@ check::Sighting SightByScalar(Machine& machine, const Core& core, const Work& re
 void LookAtCopiedSignals(Machine& machine, Core& core, const Work& read);
 
 // Doing it twice restores both.
-void Exchange(Storage& region, std::vector<check::Patch>& patches);
+void Exchange(Machine& machine, Storage& region, std::vector<check::Patch>& patches);
 
 }  // namespace vnpu::device

@@ -37,9 +37,9 @@ bool ReadGm(Machine& machine, Core& core, const Work& work, uint64_t& value) {
   const bool cached = ScalarView(work.instruction).cached();
   UnsettledRead read{work.stamp, work.regions[0], work.RangeOf(0),
                      SightByScalar(machine, core, work)};
-  Exchange(*read.region, read.sighting.older);
+  Exchange(machine, *read.region, read.sighting.older);
   std::memcpy(&value, &read.region->bytes[read.range.begin], read.range.size());
-  Exchange(*read.region, read.sighting.older);
+  Exchange(machine, *read.region, read.sighting.older);
   const std::optional<Operand>& flushed = core.scalar.just_flushed;
   const bool is_poll = !cached || (flushed && Flushes(*flushed, *read.region, read.range));
   Settle(machine, core);
@@ -95,6 +95,17 @@ std::string WindowOf(const Core& core, const Work& read) {
           static_cast<size_t>(window.size())};
 }
 
+[[gnu::noinline]] void AwaitElement(Machine& machine, const Work& work) {
+  Storage& region = *work.regions[0];
+  if (region.memory != Memory::GM) return machine.backlog.AwaitCore(work.stamp.core);
+  const bool writes = work.extents[0].written;
+  Range range = work.RangeOf(0);
+  if (!writes && work.call.ticket != 0) {
+    range.end += std::clamp<int64_t>(ScalarView(work.instruction).read_ahead(), 0, kMaxWindowBytes);
+  }
+  machine.backlog.AwaitGm(region, range, writes);
+}
+
 }  // namespace
 
 void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock) {
@@ -103,6 +114,7 @@ void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock
   Storage& region = *work.regions[0];
   const Range range = work.RangeOf(0);
   const bool in_gm = region.memory == Memory::GM;
+  if (!machine.backlog.empty()) AwaitElement(machine, work);
   if (!in_gm && MayTouchScratch(core, work)) FollowScratch(machine, core, work);
   Reply reply;
   if (work.extents[0].written) {

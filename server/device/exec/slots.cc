@@ -29,7 +29,9 @@ int32_t WrappingSum(int32_t a, int64_t b) {
 class SlotStep {
  public:
   SlotStep(Machine& machine, Core& core, const Work& work)
-      : machine_(machine), core_(core), work_(work) {}
+      : machine_(machine), core_(core), work_(work) {
+    machine.backlog.AwaitGm(workspace_, range_, /*to_write=*/true);
+  }
 
   // IBSet and IBWait change nothing until they can complete.
   bool TryExchange(int32_t from, int32_t to) {
@@ -117,7 +119,7 @@ class SlotStep {
   }
 
  private:
-  int32_t Value(int64_t offset) const { return ValueAt(workspace_, offset); }
+  int32_t Value(int64_t offset) const { return ValueAt(machine_, workspace_, offset); }
   int32_t Wanted() const { return view_.value(); }
   int64_t OwnOffset() const { return range_.begin + OwnSlot(machine_, core_, in_) * kSlotBytes; }
   Slot& SlotAt(int64_t offset) {
@@ -201,6 +203,7 @@ class SlotStep {
   bool Finish() {
     machine_.budget -= range_.size() / (kSlotsPerUnit * kSlotBytes);
     if (Storage* ub = work_.regions[1]; ub != nullptr && !range_.empty()) {
+      machine_.backlog.AwaitCore(core_.number);
       machine_.checker.Touch(*ub, work_.RangeOf(1), Mode::kWrite, {work_.stamp, start_, false});
       std::memcpy(&ub->bytes[work_.extents[1].begin], &workspace_.bytes[range_.begin], kSlotBytes);
     }
@@ -272,8 +275,9 @@ class SlotStep {
 
 }  // namespace
 
-int32_t ValueAt(const Storage& workspace, int64_t offset) {
+int32_t ValueAt(const Machine& machine, Storage& workspace, int64_t offset) {
   int32_t value = 0;
+  machine.backlog.AwaitGm(workspace, {offset, offset + kSlotBytes}, /*to_write=*/false);
   std::memcpy(&value, &workspace.bytes[offset], sizeof value);
   return value;
 }
@@ -293,7 +297,7 @@ bool AllHaveArrived(const Machine& machine, const Work& work) {
   const int64_t participants = Participants(machine, work.instruction);
   int64_t sum = 0;
   for (int64_t slot = 0; slot < participants; ++slot) {
-    sum += ValueAt(*work.regions[0], work.extents[0].begin + slot * kSlotBytes);
+    sum += ValueAt(machine, *work.regions[0], work.extents[0].begin + slot * kSlotBytes);
   }
   return work.met || sum >= work.turn * participants;
 }

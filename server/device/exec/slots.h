@@ -16,7 +16,7 @@ void WithdrawSlot(Machine& machine, Core& core, const Work& work);
 // Gives the findings of an instruction that will never complete, but would spin on the hardware.
 void JudgeStuckSlot(Machine& machine, Core& core, const Work& work);
 
-int32_t ValueAt(const Storage& workspace, int64_t offset);
+int32_t ValueAt(const Machine& machine, Storage& workspace, int64_t offset);
 
 // Of a soft SyncAll.
 int64_t Participants(const Machine& machine, const Instruction& sync_all);

@@ -1,6 +1,7 @@
 // The state of one virtual core. The files named after each kind of instruction change it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <deque>
@@ -58,6 +59,9 @@ struct Work {
 
   Pipe pipe() const { return stamp.pipe(); }
   Range RangeOf(int operand) const { return {extents[operand].begin, extents[operand].end}; }
+  bool depends_on_data() const {
+    return std::ranges::any_of(extents, &compute::Extent::data_dependent);
+  }
 };
 
 // Work that has started and not completed. Only the lazy and random schedules leave any.

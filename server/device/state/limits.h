@@ -7,6 +7,10 @@
 
 namespace vnpu {
 
+namespace compute {
+class Pool;
+}
+
 // What clients may ask of a server. Past one of these comes a refusal that names its flag.
 struct Limits {
   int64_t devices = 1024;                            // --max-devices
@@ -26,6 +30,8 @@ struct Limits {
   int64_t total_recording_bytes = int64_t{4} << 30;  // --max-total-recording-size
   // --max-memory: for GM, launches, recordings and exports together. Copies share it. Null: none.
   std::shared_ptr<MemoryBudget> memory;
+  // The threads that launches share beside their own. Null: none.
+  std::shared_ptr<compute::Pool> pool;
 };
 
 }  // namespace vnpu

@@ -15,7 +15,9 @@ Machine::Machine(LaunchConfig launch_config, GlobalMemory& device_gm, const Limi
       outbox(device_outbox),
       findings(sites, topology, config.allow, limits.findings),
       advisor(chip, topology, sites, config.oversubscribed()),
-      checker(advisor, sites, topology, findings, config.check_uninit) {}
+      checker(advisor, sites, topology, findings, config.check_uninit,
+              [this] { backlog.AwaitAll(); }),
+      backlog(limits.pool) {}
 
 void Machine::WakeSlotWaiters(const Storage& region, Range range) {
   std::erase_if(slot_waiters, [&](const SlotWaiter& waiter) {

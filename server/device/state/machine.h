@@ -11,6 +11,7 @@
 
 #include "server/check/findings.h"
 #include "server/check/memory_checker.h"
+#include "server/device/state/backlog.h"
 #include "server/device/state/core.h"
 #include "server/device/state/observer.h"
 #include "server/device/state/poll_gate.h"
@@ -90,6 +91,8 @@ struct Machine {
 
   std::map<int, std::unique_ptr<Core>> cores;  // Those whose block is on the chip.
   std::deque<Core*> runnable;
+  // After the cores, whose memories its jobs use. Awaiting it changes nothing that can be seen.
+  mutable Backlog backlog;
 
   struct SlotWaiter {
     Core* core;

@@ -1,0 +1,61 @@
+#include "server/check/read_log.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace vnpu::check {
+namespace {
+
+constexpr size_t kEntriesWorthSorting = 4096;
+
+auto ShapeAndPlaceOf(const ReadLog::Pieces& pieces) {
+  return std::tuple(pieces.stride, pieces.count, pieces.first.begin, pieces.first.end);
+}
+
+}  // namespace
+
+void ReadLog::Append(const Access& access, Range range) {
+  if (entries_.size() >= std::max(kEntriesWorthSorting, 2 * distinct_)) DropRepeats();
+  entries_.push_back({access, {.first = range}});
+}
+
+// So that the log grows with the tiles in use, and not with how often they are read.
+void ReadLog::DropRepeats() {
+  const auto key = [](const Entry& entry) {
+    const Access& access = entry.access;
+    return std::tuple_cat(ShapeAndPlaceOf(entry.pieces),
+                          std::tuple(access.core, access.lane, access.site, access.mode));
+  };
+  const auto latest_first = [&](const Entry& a, const Entry& b) {
+    const auto order = key(a) <=> key(b);
+    return order != 0 ? order < 0 : a.access.tick > b.access.tick;
+  };
+  const auto fresh = entries_.begin() + static_cast<ptrdiff_t>(distinct_);
+  std::sort(fresh, entries_.end(), latest_first);
+  std::inplace_merge(entries_.begin(), fresh, entries_.end(), latest_first);
+  entries_.erase(std::ranges::unique(entries_, {}, key).begin(), entries_.end());
+  distinct_ = entries_.size();
+}
+
+std::vector<Range> Sorted(std::vector<ReadLog::Pieces> all) {
+  std::ranges::sort(all, {}, ShapeAndPlaceOf);
+  std::vector<Range> ranges;
+  for (auto next = all.begin(); next != all.end();) {
+    // Tiles that lie side by side make wider pieces, and at last whole rows.
+    ReadLog::Pieces wide = *next;
+    for (; next != all.end() && next->stride == wide.stride && next->count == wide.count &&
+           next->first.begin <= wide.first.end;
+         ++next) {
+      wide.first.end = std::max(wide.first.end, next->first.end);
+    }
+    if (wide.first.size() >= wide.stride) {
+      ranges.push_back({wide.first.begin, wide[wide.count - 1].end});
+    } else {
+      for (int64_t i = 0; i < wide.count; ++i) ranges.push_back(wide[i]);
+    }
+  }
+  std::ranges::sort(ranges, {}, &Range::begin);
+  return ranges;
+}
+
+}  // namespace vnpu::check

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "server/check/access.h"
+
+namespace vnpu::check {
+
+// The reads of a memory that nothing has written. They cannot race, so they are only noted, and a
+// tile's rows take one entry between them.
+class ReadLog {
+ public:
+  // Equal pieces at equal distances.
+  struct Pieces {
+    int64_t stride = 0;
+    int64_t count = 1;
+    Range first;
+
+    Range operator[](int64_t i) const { return {first.begin + i * stride, first.end + i * stride}; }
+  };
+  struct Entry {
+    Access access;
+    Pieces pieces;
+  };
+
+  void Add(const Access& access, Range range) {
+    if (entries_.empty() || !TryExtend(entries_.back(), access, range)) Append(access, range);
+  }
+
+  // In no order. Of a line's reads of the same pieces, only the latest is sure to be there.
+  std::span<const Entry> entries() const { return entries_; }
+
+ private:
+  static bool TryExtend(Entry& entry, const Access& access, Range range) {
+    Pieces& pieces = entry.pieces;
+    if (entry.access != access || range.size() != pieces.first.size() ||
+        range.begin <= pieces.first.begin) {
+      return false;
+    }
+    if (pieces.count == 1) pieces.stride = range.begin - pieces.first.begin;
+    if (pieces[pieces.count].begin != range.begin) return false;
+    ++pieces.count;
+    return true;
+  }
+  void Append(const Access& access, Range range);
+  void DropRepeats();
+
+  std::vector<Entry> entries_;
+  size_t distinct_ = 0;  // How many were left when repeats were last dropped.
+};
+
+// The same bytes as ascending ranges, which may touch or overlap.
+std::vector<Range> Sorted(std::vector<ReadLog::Pieces> all);
+
+}  // namespace vnpu::check

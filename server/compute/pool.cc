@@ -1,0 +1,120 @@
+#include "server/compute/pool.h"
+
+#include <sched.h>
+
+#include <utility>
+
+#include "server/compute/compute.h"
+
+namespace vnpu::compute {
+namespace {
+
+// What a job counts as beside its bytes, so that the backlog bounds their number too.
+constexpr int64_t kWorkOfAnyJob = 1024;
+
+}  // namespace
+
+int CountProcessors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+Pool::~Pool() {
+  {
+    const Lock lock(mutex_);
+    stopping_ = true;
+  }
+  has_work_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Pool::Serve() {
+  Lock lock(mutex_);
+  while (true) {
+    has_work_.wait(lock, [&] { return stopping_ || !ready_.empty(); });
+    if (stopping_) return;
+    ready_.front()->TakeTurn(lock);
+  }
+}
+
+void Pool::Help(Lock& lock) {
+  ready_.empty() ? turn_ended_.wait(lock) : ready_.front()->TakeTurn(lock);
+}
+
+Queue::~Queue() {
+  Pool::Lock lock(pool_.mutex_);
+  pool_.backlog_ -= std::exchange(handed_over_, {}).work;
+  std::erase(pool_.ready_, this);
+  pool_.turn_ended_.notify_all();
+  pool_.turn_ended_.wait(lock, [&] { return !in_turn_; });
+}
+
+void Queue::Add(const Instruction& instruction, const Buffers& buffers, int64_t work) {
+  collected_.each.push_back({instruction, buffers});
+  collected_.work += work + kWorkOfAnyJob;
+  ++added_;
+  if (collected_.work >= pool_.grain_.batch) HandOver();
+}
+
+void Queue::HandOver() {
+  if (collected_.each.empty()) return;
+  Pool::Lock lock(pool_.mutex_);
+  const bool becomes_ready = handed_over_.each.empty() && !in_turn_;
+  handed_over_.each.insert(handed_over_.each.end(), collected_.each.begin(), collected_.each.end());
+  handed_over_.work += collected_.work;
+  pool_.backlog_ += std::exchange(collected_.work, 0);
+  collected_.each.clear();
+  if (becomes_ready) pool_.ready_.push_back(this);
+  if (pool_.backlog_ < pool_.grain_.batch) return;
+
+  while (std::ssize(pool_.threads_) < pool_.own_threads_) {
+    pool_.threads_.emplace_back(&Pool::Serve, &pool_);
+  }
+  pool_.has_work_.notify_one();
+  while (pool_.backlog_ > pool_.grain_.backlog) pool_.Help(lock);
+}
+
+void Queue::Finish(uint64_t jobs) {
+  if (done() >= jobs) return;
+  if (done() + collected_.each.size() == added_) {
+    // The pool has none of them, and waking a thread only to wait for it would gain nothing.
+    for (const Job& job : collected_.each) Execute(job.instruction, job.buffers, registers_);
+    collected_.each.clear();
+    collected_.work = 0;
+    return done_.store(added_, std::memory_order_release);
+  }
+  HandOver();
+  Pool::Lock lock(pool_.mutex_);
+  while (done() < jobs) {
+    if (failure_) std::rethrow_exception(failure_);
+    in_turn_ ? pool_.Help(lock) : TakeTurn(lock);
+  }
+}
+
+void Queue::TakeTurn(Pool::Lock& lock) {
+  std::erase(pool_.ready_, this);
+  std::swap(running_, handed_over_);
+  in_turn_ = true;
+  std::exception_ptr failure = failure_;
+  lock.unlock();
+  try {
+    for (size_t i = 0; i < running_.each.size() && !failure; ++i) {
+      Execute(running_.each[i].instruction, running_.each[i].buffers, registers_);
+    }
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  lock.lock();
+  if (!failure) done_.fetch_add(running_.each.size(), std::memory_order_release);
+  failure_ = failure;
+  in_turn_ = false;
+  pool_.backlog_ -= std::exchange(running_.work, 0);
+  running_.each.clear();
+  if (!handed_over_.each.empty()) {
+    pool_.ready_.push_back(this);
+    pool_.has_work_.notify_one();
+  }
+  pool_.turn_ended_.notify_all();
+}
+
+}  // namespace vnpu::compute
