@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstddef>
 #include <cstring>
 
 #include "common/base/text.h"
@@ -12,35 +11,10 @@
 namespace vnpu {
 namespace {
 
-constexpr size_t OperandAt(int operand) {
-  return offsetof(Instruction, operands) + operand * sizeof(Operand);
-}
-
-// Where each 64 bits of the arguments lie in an Instruction.
-constexpr size_t kWordOffsets[] = {
-    offsetof(Instruction, count),
-    offsetof(Instruction, mask),
-    offsetof(Instruction, mask) + sizeof(uint64_t),
-    offsetof(Instruction, repeat),
-    OperandAt(3) + offsetof(Operand, offset),
-    OperandAt(3) + offsetof(Operand, limit),
-    OperandAt(3) + offsetof(Operand, stride),
-    OperandAt(2) + offsetof(Operand, offset),
-    OperandAt(2) + offsetof(Operand, limit),
-    OperandAt(2) + offsetof(Operand, stride),
-};
-static_assert(64 * std::size(kWordOffsets) == ArgumentBitsBeside(2));
-
-uint64_t ArgumentWord(const Instruction& instruction, int word) {
-  uint64_t value = 0;
-  std::memcpy(&value, reinterpret_cast<const char*>(&instruction) + kWordOffsets[word],
-              sizeof value);
-  return value;
-}
-
 void FlipBits(Instruction& instruction, int word, uint64_t bits) {
   bits ^= ArgumentWord(instruction, word);
-  std::memcpy(reinterpret_cast<char*>(&instruction) + kWordOffsets[word], &bits, sizeof bits);
+  std::memcpy(reinterpret_cast<char*>(&instruction) + kArgumentWordOffsets[word], &bits,
+              sizeof bits);
 }
 
 [[noreturn]] void RefuseName(std::string_view name, std::span<const Field> fields) {
@@ -57,14 +31,6 @@ void FlipBits(Instruction& instruction, int word, uint64_t bits) {
 }
 
 }  // namespace
-
-int64_t GetArgument(const Instruction& instruction, int first_bit, int bits) {
-  const int word = first_bit / 64;
-  const int shift = first_bit % 64;
-  uint64_t value = ArgumentWord(instruction, word) >> shift;
-  if (shift + bits > 64) value |= ArgumentWord(instruction, word + 1) << (64 - shift);
-  return static_cast<int64_t>(value & ((uint64_t{1} << bits) - 1));
-}
 
 std::optional<std::string> CheckArgument(const Field& field, int64_t value) {
   if (value >= 0 && value <= field.largest) return std::nullopt;

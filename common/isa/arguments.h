@@ -6,7 +6,9 @@
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,7 +35,41 @@ constexpr int ArgumentBitsBeside(int operands) {
   return 256 + (operands <= 3 ? 192 : 0) + (operands <= 2 ? 192 : 0);
 }
 
-int64_t GetArgument(const Instruction& instruction, int first_bit, int bits);
+constexpr size_t OffsetOfOperand(int operand) {
+  return offsetof(Instruction, operands) + operand * sizeof(Operand);
+}
+
+// Where each 64 bits of the arguments lie in an Instruction.
+inline constexpr size_t kArgumentWordOffsets[] = {
+    offsetof(Instruction, count),
+    offsetof(Instruction, mask),
+    offsetof(Instruction, mask) + sizeof(uint64_t),
+    offsetof(Instruction, repeat),
+    OffsetOfOperand(3) + offsetof(Operand, offset),
+    OffsetOfOperand(3) + offsetof(Operand, limit),
+    OffsetOfOperand(3) + offsetof(Operand, stride),
+    OffsetOfOperand(2) + offsetof(Operand, offset),
+    OffsetOfOperand(2) + offsetof(Operand, limit),
+    OffsetOfOperand(2) + offsetof(Operand, stride),
+};
+static_assert(64 * std::size(kArgumentWordOffsets) == ArgumentBitsBeside(2));
+
+inline uint64_t ArgumentWord(const Instruction& instruction, int word) {
+  uint64_t value = 0;
+  std::memcpy(&value, reinterpret_cast<const char*>(&instruction) + kArgumentWordOffsets[word],
+              sizeof value);
+  return value;
+}
+
+// Inline, so that a struct's fields come down to a shift and a mask each.
+inline int64_t GetArgument(const Instruction& instruction, int first_bit, int bits) {
+  const int word = first_bit / 64;
+  const int shift = first_bit % 64;
+  uint64_t value = ArgumentWord(instruction, word) >> shift;
+  if (shift + bits > 64) value |= ArgumentWord(instruction, word + 1) << (64 - shift);
+  return static_cast<int64_t>(value & ((uint64_t{1} << bits) - 1));
+}
+
 // Returns why not, if `value` is outside the field's range.
 std::optional<std::string> SetArgument(Instruction& instruction, const Field& field, int64_t value);
 std::optional<std::string> CheckArgument(const Field& field, int64_t value);
@@ -71,7 +107,7 @@ std::span<const Field> FieldsOf() {
 
 // The typed view of an instruction whose row has these arguments.
 template <typename Arguments>
-Arguments ArgumentsOf(const Instruction& instruction) {
+[[gnu::flatten]] Arguments ArgumentsOf(const Instruction& instruction) {
   Arguments arguments;
   ForEachField(arguments, [&](const Field& field, auto& member) {
     member = static_cast<std::remove_reference_t<decltype(member)>>(

@@ -101,6 +101,7 @@ Shadow::Segments::iterator Shadow::Erase(Segments::iterator segment) {
 Shadow::Segments::iterator Shadow::Split(Segments::iterator segment, int64_t offset) {
   const auto before = segments_.emplace_hint(segment, offset, segment->second);
   segment->second.begin = offset;
+  segment->second.is_edge = false;
   size_ += segment->second.history.size();
   return before;
 }
@@ -111,6 +112,7 @@ void Shadow::MergeWithPrevious(Segments::iterator segment) {
   if (previous->first != segment->second.begin) return;
   if (previous->second.history != segment->second.history) return;
   segment->second.begin = previous->second.begin;
+  segment->second.is_edge = previous->second.is_edge;
   Erase(previous);
 }
 
@@ -158,8 +160,10 @@ bool Shadow::TryMoveBoundary(Segments::iterator segment, Range range, const Acce
     if (segment->first > range.end) segment = Split(segment, range.end);
 
     Update(segment->second.history, {at, segment->first}, access, view, conflicts);
-    // Only the parts of one access, or a run of scalar accesses, can come out alike.
-    if (at != range.begin || access.lane == Pipe::S) MergeWithPrevious(segment);
+    // Only the parts of one access, or a run of scalar accesses, can come out alike. But a
+    // tile that is written whole and read in pieces would be cut up again at once.
+    const bool was_edge = std::exchange(segment->second.is_edge, at == range.begin);
+    if (access.lane == Pipe::S || (at != range.begin && !was_edge)) MergeWithPrevious(segment);
     at = segment->first;
     if (at == range.end) {
       HintFor(range.end) = HintFor(range.begin) = {segment, generation_};
@@ -214,6 +218,7 @@ int64_t Shadow::RecordInHistories(Range range, const Access& access, const Viewp
                               segment->first == range.end;
   if (!is_one_segment) return RecordInParts(segment, range, access, view, conflicts);
   Update(segment->second.history, range, access, view, conflicts);
+  segment->second.is_edge = true;
   if (access.lane == Pipe::S) MergeWithPrevious(segment);
   HintFor(range.begin) = {segment, generation_};
   if (hints_.size() == kMostHints) LookAhead(segment);

@@ -82,6 +82,8 @@ class Shadow {
     int64_t begin;
     History history;
     Hint next;  // Spares a walk through the tree.
+    // An access has begun at `begin` since the last one that went across it.
+    bool is_edge = false;
   };
 
   void EmptyLog();

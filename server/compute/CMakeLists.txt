@@ -1,5 +1,5 @@
 vnpu_library(compute . cube library)
-target_link_libraries(vnpu_compute PUBLIC vnpu::common PRIVATE Boost::headers fmt::fmt Threads::Threads)
+target_link_libraries(vnpu_compute PUBLIC vnpu::common Boost::headers PRIVATE fmt::fmt Threads::Threads)
 # No fused multiply-add unasked, so that every CPU rounds alike. The other two let loops vectorise.
 target_compile_options(vnpu_compute PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
 # At -O2, GCC vectorises only loops of a known length.

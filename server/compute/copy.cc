@@ -137,6 +137,7 @@ void ExecuteCopy(const Instruction& instruction, const Buffers& buffers) {
   for (int64_t piece = 0; piece < copy.pieces(); ++piece) {
     std::byte* to = AddressOf(instruction, buffers, 0) + piece * copy.destination().stride;
     const std::byte* from = AddressOf(instruction, buffers, 1) + piece * copy.source().stride;
+    PrefetchAfter(from, copy.piece_bytes(), copy.source().stride, copy.pieces() - piece);
     if (copy.atomic() != Atomic::kNone) {
       CombineAtomically(copy.atomic(), copy.destination().type, to, from, copy.piece_bytes());
     } else if (copy.padding() != Padding::kNone) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,9 +30,11 @@ struct Operation {
   Formula formula = Formula::kFirst;
 };
 
+using Footprints = boost::container::small_vector<Footprint, 2>;
+
 // How an instruction without lanes uses one operand.
 struct Use {
-  std::vector<Footprint> footprints;
+  Footprints footprints;
   int alignment = 0;  // 0: that of its memory.
   bool read = false;
   bool written = false;

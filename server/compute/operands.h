@@ -36,6 +36,16 @@ inline std::byte* AddressOf(const Instruction& instruction, const Buffers& buffe
   return buffers[operand].data() + instruction.operands[operand].offset;
 }
 
+// The rows of a tile in GM lie pages apart, where the processor does not fetch ahead by itself.
+inline void PrefetchAfter(const std::byte* piece, int64_t bytes, int64_t stride, int64_t left) {
+  constexpr int64_t kPiecesAhead = 8;
+  constexpr int64_t kMostBytes = 512;
+  constexpr int64_t kLineBytes = 64;
+  for (int64_t at = 0; left > kPiecesAhead && at < std::min(bytes, kMostBytes); at += kLineBytes) {
+    __builtin_prefetch(piece + kPiecesAhead * stride + at, 0, 2);
+  }
+}
+
 inline void AppendRanges(const Footprint& footprint, int64_t offset, std::vector<Range>& ranges) {
   const Footprint merged = footprint.Merged();
   merged.ForEachPiece(

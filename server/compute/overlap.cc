@@ -39,7 +39,7 @@ class WrittenBytes {
 
 // Footprints have their repeats at the inner level.
 int64_t RepeatsOf(const Plan& plan) {
-  const std::vector<Footprint>& footprints = plan.uses[0].footprints;
+  const Footprints& footprints = plan.uses[0].footprints;
   return footprints.empty() ? plan.layouts[0].sweep.total() : footprints[0].inner.count;
 }
 
@@ -57,8 +57,8 @@ void PiecesOfRepeat(const Plan& plan, int operand, int64_t repeat, std::vector<R
 
 // Operands of different shapes cannot coincide, and kernels rightly narrow or reduce in place.
 bool HasShapeOfDestination(const Plan& plan, int operand) {
-  const std::vector<Footprint>& to = plan.uses[0].footprints;
-  const std::vector<Footprint>& from = plan.uses[operand].footprints;
+  const Footprints& to = plan.uses[0].footprints;
+  const Footprints& from = plan.uses[operand].footprints;
   if (!to.empty()) return to.size() == 1 && to[0].bytes == from[0].bytes;
   return plan.layouts[0].lane_bits == plan.layouts[operand].lane_bits &&
          plan.layouts[0].sweep.width == plan.layouts[operand].sweep.width;

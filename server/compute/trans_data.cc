@@ -32,8 +32,8 @@ bool PrepareTransData(Plan& plan) {
 
 uint64_t ExecuteTransData(const Run& run) {
   const int size = SizeOf(run.plan.TypeOf(0));
-  const std::vector<Footprint>& to = run.plan.uses[0].footprints;
-  const std::vector<Footprint>& from = run.plan.uses[1].footprints;
+  const Footprints& to = run.plan.uses[0].footprints;
+  const Footprints& from = run.plan.uses[1].footprints;
   const int64_t bytes = to[0].bytes;
   for (int64_t repeat = 0; repeat < to[0].inner.count; ++repeat) {
     std::byte rows[kBlocks * kBlockBytes];

@@ -22,14 +22,18 @@ bool PrepareNdToNz(Plan& plan) {
 }
 
 uint64_t ExecuteNdToNz(const Run& run) {
-  const Footprint& to = run.plan.uses[0].footprints[0];
-  const Footprint& from = run.plan.uses[1].footprints[0];
+  const Footprint to = run.plan.uses[0].footprints[0];
+  const Footprint from = run.plan.uses[1].footprints[0];
   const int64_t whole = from.bytes / kBlockBytes;
   for (int64_t row = 0; row < from.inner.count; ++row) {
     const std::byte* source = run.AddressOf(1) + row * from.inner.stride;
     std::byte* block = run.AddressOf(0) + row * to.inner.stride;
+    PrefetchAfter(source, from.bytes, from.inner.stride, from.inner.count - row);
     for (int64_t i = 0; i < whole; ++i) {
-      std::memmove(block + i * to.outer.stride, source + i * kBlockBytes, kBlockBytes);
+      // In two steps, since the compiler inlines no memmove.
+      std::byte moved[kBlockBytes];
+      std::memcpy(moved, source + i * kBlockBytes, kBlockBytes);
+      std::memcpy(block + i * to.outer.stride, moved, kBlockBytes);
     }
     if (whole == to.outer.count) continue;
     std::byte last[kBlockBytes] = {};

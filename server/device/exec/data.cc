@@ -75,8 +75,11 @@ bool PassesLimit(const Operand& tensor, Range range) {
 
 [[gnu::noinline]] void TouchPieces(Machine& machine, const Work& work, int operand, Mode mode,
                                    const check::Viewpoint& view) {
-  for (const Range range : FootprintOf(work, operand)) {
-    const int64_t parts = machine.checker.Touch(*work.regions[operand], range, mode, view);
+  thread_local std::vector<compute::Range> pieces;  // Keeps its capacity.
+  pieces.clear();
+  compute::Trace(work.instruction, operand, BuffersOf(work), pieces);
+  for (const auto [begin, end] : pieces) {
+    const int64_t parts = machine.checker.Touch(*work.regions[operand], {begin, end}, mode, view);
     machine.budget -= 1 + parts / kStepsPerUnit;
   }
 }

@@ -31,6 +31,7 @@ std::vector<int64_t> UnitsOf(const Work& work) {
     const int64_t fractals = (range.size() + 2 * kUnitBytes - 1) / (2 * kUnitBytes);
     const int64_t first = range.begin / kUnitBytes;
     const int64_t end = std::min(first + 2 * fractals, work.regions[operand]->size() / kUnitBytes);
+    if (units.empty() && end > first) units.reserve(end - first);
     for (int64_t unit = first; unit < end; ++unit) units.push_back(unit);
   }
   return units;
