@@ -6,7 +6,7 @@
 namespace vnpu::check {
 namespace {
 
-constexpr size_t kEntriesWorthSorting = 4096;
+constexpr size_t kEntriesWorthSorting = 16;
 
 auto ShapeAndPlaceOf(const ReadLog::Pieces& pieces) {
   return std::tuple(pieces.stride, pieces.count, pieces.first.begin, pieces.first.end);

@@ -23,7 +23,7 @@ namespace {
 // Moves whole registers. A memcpy is split into narrower moves, and reloading those as one stalls.
 template <typename Set, typename T, int kBytes>
 void Move(void* to, const void* from) {
-  using Register = typename Vector<T, std::min(Set::kVectorBytes, kBytes)>::Type;
+  using Register = typename UnalignedVector<T, std::min(Set::kVectorBytes, kBytes)>::Type;
 #pragma GCC unroll 4
   for (size_t i = 0; i < kBytes / sizeof(Register); ++i) {
     static_cast<Register*>(to)[i] = static_cast<const Register*>(from)[i];
@@ -115,7 +115,7 @@ struct Half<Avx512> : InFloats {
 template <>
 struct Bfloat16<Avx512> : InFloats {
   using Words [[gnu::vector_size(kStepBytes)]] = uint32_t;
-  using Block = Vector<uint16_t, kBlockBytes>::Type;
+  using Block = UnalignedVector<uint16_t, kBlockBytes>::Type;
 
   [[VNPU_AVX512]] static void Load(const std::byte* block, float* values) {
     const Words words = __builtin_convertvector(*reinterpret_cast<const Block*>(block), Words)

@@ -70,7 +70,7 @@ void Vectorised(Args... args) {
 
 // A vector of `kBytes` at any address.
 template <typename T, int kBytes>
-struct Vector {
+struct UnalignedVector {
   using Type [[gnu::vector_size(kBytes), gnu::aligned(1), gnu::may_alias]] = T;
 };
 

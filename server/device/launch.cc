@@ -104,11 +104,9 @@ void Launch::NoteDone(Core& core) {
   // No other block can signal this one, so its cores can go.
   for (int i = 0; i < machine_.topology.cores_per_block(); ++i) {
     const int number = block * machine_.topology.cores_per_block() + i;
-    machine_.backlog.AwaitCore(number);
-    const auto gone = machine_.cores.extract(number);
-    ReportLeftovers(*gone.mapped());
-    machine_.checker.Retire(gone.key());
-    std::erase(machine_.runnable, gone.mapped().get());
+    ReportLeftovers(*machine_.cores.at(number));
+    machine_.checker.Retire(number);
+    machine_.RemoveCore(number);
   }
   StartBlocks();
 }
@@ -367,7 +365,7 @@ void Launch::Conclude(const std::string& epitaph) {
   }
   machine_.runnable.clear();
   machine_.slot_waiters.clear();
-  machine_.cores.clear();
+  while (!machine_.cores.empty()) machine_.RemoveCore(machine_.cores.begin()->first);
   machine_.gm.EndLaunch();
   reservation_.Set(Footprint(machine_.CountCheckedRanges()));
 }

@@ -6,6 +6,7 @@
 
 #include "common/isa/cube_arguments.h"
 #include "common/isa/names.h"
+#include "server/compute/cube/multiply.h"
 #include "tests/unit/footprint_rig.h"
 
 namespace vnpu::compute {
@@ -85,15 +86,14 @@ TEST(Mmad, StartsFromZeroOrTheBiasAndThenAccumulates) {
   }
 }
 
-TEST(Mmad, RoundsEachProductAndAddsInOrder) {
+TEST(Mmad, AddsProductsInOrderWithOneRoundingEach) {
   Product product(kFloat, {1, 1, 8});
   float sum = 0;
   for (int i = 0; i < 8; ++i) {
     const float x = 1.F / static_cast<float>(3 + i), y = std::ldexp(i % 2 == 0 ? 1.1F : -1.3F, i);
     product.a.Set(i, x);
     product.b.Set(i, y);
-    const volatile float rounded = x * y;
-    sum += rounded;
+    sum = std::fma(x, y, sum);
   }
   ASSERT_EQ(product.Run(), "");
   EXPECT_EQ(product.Result(0, 0), sum);
@@ -279,6 +279,46 @@ TEST(Fixpipe, NamesWhatIsWrong) {
   EXPECT_THAT(run(floats, {16, 16, 16, 16}), HasSubstr("operand 0 has type float"));
   EXPECT_THAT(run(l1, {16, 16, 16, 16}), HasSubstr("a result in L1 must be nz"));
   EXPECT_THAT(run(gm, {16, 16, 16, 16, true, false, true}), HasSubstr("channel_split"));
+}
+
+// A plain loop with one rounding for each product is the definition.
+template <typename T>
+void ExpectEachSetToMultiplyAlike(int width) {
+  constexpr int kBands = 2, kPanels = 3, kRows = 16 * kBands;
+  const int depth = 2 * width - 3;
+  std::minstd_rand dice(width);
+  const auto noise = [&](int count, T scale) {
+    std::vector<T> values(count);
+    for (T& value : values) value = (static_cast<T>(dice() % 255) - 127) * scale;
+    return values;
+  };
+  constexpr bool kIsFloat = std::is_same_v<T, float>;
+  const std::vector<T> a = noise(kRows * 2 * width, kIsFloat ? 0.1 : 1);
+  const std::vector<T> b = noise(kPanels * 16 * depth, kIsFloat ? 0.3 : 1);
+  const std::vector<T> before = noise(kPanels * kRows * 16, INT32_MAX / 127);
+
+  std::vector<T> wanted = before;
+  for (int i = 0; i < std::ssize(wanted); ++i) {
+    const int panel = i / (16 * kRows), row = i / 16 % kRows;
+    T sum = 0;
+    for (int k = 0; k < depth; ++k) {
+      const T x = a[(row / 16 * 2 + k / width) * 16 * width + row % 16 * width + k % width];
+      sum = std::fma(x, b[(panel * depth + k) * 16 + i % 16], sum);
+    }
+    wanted[i] = kIsFloat ? sum : std::clamp<double>(1.0 * before[i] + sum, INT32_MIN, INT32_MAX);
+  }
+  for (int set = 0; set <= static_cast<int>(WidestInstructionSet()); ++set) {
+    std::vector<T> c = kIsFloat ? std::vector<T>(before.size()) : before;
+    Multiply(PackedProduct<T>{a.data(), width, 2 * 16 * width, b.data(), 16 * depth,
+                              reinterpret_cast<std::byte*>(c.data()), kBands, kPanels, depth},
+             static_cast<InstructionSet>(set));
+    EXPECT_EQ(c, wanted) << "set " << set << ", width " << width;
+  }
+}
+
+TEST(Mmad, GivesTheSameBitsWithEachInstructionSet) {
+  for (const int width : {8, 16}) ExpectEachSetToMultiplyAlike<float>(width);
+  for (const int width : {32, 64}) ExpectEachSetToMultiplyAlike<int32_t>(width);
 }
 
 }  // namespace

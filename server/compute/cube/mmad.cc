@@ -209,15 +209,15 @@ void MultiplyAndAdd(const Run& run, const Shape& shape) {
   }
 
   if (!run.plan.uses[kC].read) StartResults(run, shape);
-  Multiply(Product<T>{.a = a.data(),
-                      .width = shape.width,
-                      .band_stride = shape.band_stride() * kFractalRows * shape.width,
-                      .b = b,
-                      .panel_stride = shape.padded_k() * kFractalRows,
-                      .c = run.AddressOf(kC),
-                      .bands = shape.padded_m() / kFractalRows,
-                      .panels = shape.padded_n() / kFractalRows,
-                      .depth = shape.k});
+  Multiply(PackedProduct<T>{.a = a.data(),
+                            .width = shape.width,
+                            .band_stride = shape.band_stride() * kFractalRows * shape.width,
+                            .b = b,
+                            .panel_stride = shape.padded_k() * kFractalRows,
+                            .c = run.AddressOf(kC),
+                            .bands = shape.padded_m() / kFractalRows,
+                            .panels = shape.padded_n() / kFractalRows,
+                            .depth = shape.k});
 }
 
 uint64_t ExecuteMmad(const Run& run) {

@@ -56,10 +56,10 @@ template <typename Lanes>
 
 // The part of C that stays in registers: so many rows from `row` on, of kPanels from `panel` on.
 template <typename Set, int kWidth, int kRows, int kPanels, typename T>
-[[gnu::always_inline]] inline void MultiplyTile(const Product<T>& product, int64_t row,
+[[gnu::always_inline]] inline void MultiplyTile(const PackedProduct<T>& product, int64_t row,
                                                 int64_t panel) {
   using Lanes [[gnu::vector_size(Set::kVectorBytes)]] = T;
-  using Stored = typename Vector<T, Set::kVectorBytes>::Type;
+  using Stored = typename UnalignedVector<T, Set::kVectorBytes>::Type;
   constexpr int kInPanel = kResultRowBytes / Set::kVectorBytes;
   constexpr int kParts = kPanels * kInPanel;
   Lanes sums[kRows][kParts] = {};
@@ -92,7 +92,7 @@ template <typename Set, int kWidth, int kRows, int kPanels, typename T>
 }
 
 template <typename Set, int kWidth, typename T>
-[[gnu::always_inline]] inline void MultiplyTiles(const Product<T>& product) {
+[[gnu::always_inline]] inline void MultiplyTiles(const PackedProduct<T>& product) {
   // Half of the set's registers hold sums, which is enough to keep its multipliers busy.
   constexpr bool kIsWide = Set::kVectorBytes == kResultRowBytes;
   constexpr int kRows = kIsWide ? 8 : 4;
@@ -113,7 +113,7 @@ template <typename Set, int kWidth, typename T>
 }
 
 template <int kNarrow, typename T>
-void MultiplyWith(InstructionSet set, const Product<T>& product) {
+void MultiplyWith(InstructionSet set, const PackedProduct<T>& product) {
   WithInstructionSet(set, [&]<typename Set>(Set /*set*/) {
     product.width == kNarrow ? Set::template Run<MultiplyTiles<Set, kNarrow, T>>(product)
                              : Set::template Run<MultiplyTiles<Set, 2 * kNarrow, T>>(product);
@@ -122,9 +122,11 @@ void MultiplyWith(InstructionSet set, const Product<T>& product) {
 
 }  // namespace
 
-void Multiply(const Product<float>& product, InstructionSet set) { MultiplyWith<8>(set, product); }
+void Multiply(const PackedProduct<float>& product, InstructionSet set) {
+  MultiplyWith<8>(set, product);
+}
 
-void Multiply(const Product<int32_t>& product, InstructionSet set) {
+void Multiply(const PackedProduct<int32_t>& product, InstructionSet set) {
   MultiplyWith<32>(set, product);
 }
 

@@ -10,7 +10,7 @@ namespace vnpu::compute {
 
 // C += A x B, with elements of A and B that are as wide as C's.
 template <typename T>
-struct Product {
+struct PackedProduct {
   const T* a;           // In fractals of 16 rows of `width`, side by side in bands.
   int width;            // 8 or 16 floats, or 32 or 64 integers.
   int64_t band_stride;  // In elements, as is the next.
@@ -24,7 +24,7 @@ struct Product {
 
 // Each sum adds its products in order from 0, with one rounding for each, and is then added to C.
 // An integer result saturates.
-void Multiply(const Product<float>& product, InstructionSet set = WidestInstructionSet());
-void Multiply(const Product<int32_t>& product, InstructionSet set = WidestInstructionSet());
+void Multiply(const PackedProduct<float>& product, InstructionSet set = WidestInstructionSet());
+void Multiply(const PackedProduct<int32_t>& product, InstructionSet set = WidestInstructionSet());
 
 }  // namespace vnpu::compute

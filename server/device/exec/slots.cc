@@ -30,6 +30,7 @@ class SlotStep {
  public:
   SlotStep(Machine& machine, Core& core, const Work& work)
       : machine_(machine), core_(core), work_(work) {
+    workspace_.shadow.StopLogging();  // As the wait would, but also if there is no backlog.
     machine.backlog.AwaitGm(workspace_, range_, /*to_write=*/true);
   }
 

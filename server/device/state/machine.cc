@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/isa/names.h"
+#include "server/device/state/local_memory.h"
 
 namespace vnpu::device {
 
@@ -48,11 +49,20 @@ void Machine::Raise(Fault fault, const Work& work) {
 Storage& Machine::LocalMemory(Core& core, Memory memory) const {
   std::unique_ptr<Storage>& storage = core.memories[static_cast<int>(memory)];
   if (!storage) {
-    storage = std::make_unique<Storage>(std::string(Name(memory)), memory, 0,
-                                        chip.BytesOf(memory, core.kind));
+    storage = TakeLocalMemory(memory, chip.BytesOf(memory, core.kind));
     if (config.check_uninit) storage->Poison();
   }
   return *storage;
+}
+
+void Machine::RemoveCore(int number) {
+  backlog.AwaitCore(number);
+  const auto gone = cores.extract(number);
+  std::erase(runnable, gone.mapped().get());
+  for (std::unique_ptr<Storage>& storage : gone.mapped()->memories) {
+    // A poisoned one would have to be cleared in full.
+    if (storage && !config.check_uninit) ReturnLocalMemory(std::move(storage));
+  }
 }
 
 Storage& Machine::OwnWorkspace() {

@@ -68,6 +68,7 @@ struct Machine {
   void Raise(Fault fault, const Work& work);
 
   Storage& LocalMemory(Core& core, Memory memory) const;
+  void RemoveCore(int number);
   Storage& OwnWorkspace();
   // How many ranges, cache lines and slots are remembered.
   int64_t CountCheckedRanges();
