@@ -27,7 +27,7 @@ class DataFlow {
   explicit DataFlow(uint32_t seed) : dice_(seed) {}
 
   Program Generate() {
-    Program program{.blocks = 1 + dice_.Below(kMostCores), .autosync = dice_.Percent(50)};
+    Program program{.blocks = blocks_, .autosync = dice_.Percent(50)};
     if (dice_.Percent(10)) program.resident_blocks = 1;
     const int phases = program.resident_blocks == 1 ? 1 : 1 + dice_.Below(3);
     const Instruction meeting = dice_.Percent(50) ? SyncAll() : SoftSyncAll(kWorkspaceBytes - 512);
@@ -66,13 +66,26 @@ class DataFlow {
     return vector;
   }
 
-  // Its offsets come from another instruction, which may have yet to run.
+  // Its offsets come from another instruction, which may have yet to run when auto-sync looks.
   void AddGather(std::vector<Instruction>& code) {
     Operand offsets = Local(1536);
     offsets.type = DataType::kUint32;
+    const int offset = 4 * dice_.Below(128);
+    code.push_back(Scalar(AccessOp::kWrite, Local(offset), offset));
     code.push_back(Vector(VectorOp::kDuplicate, offsets, {}, {}, 8));
-    code.back().scalar = 4 * dice_.Below(128);
+    code.back().scalar = offset;
     code.push_back(Vector(VectorOp::kGather, Local(1024), Local(0), offsets, 8));
+  }
+
+  // Copies clear the slot, and read it between the two calls.
+  void AddExchange(std::vector<Instruction>& code) {
+    const int id = core_ * kPartBytes / 32 / blocks_ + 1;
+    const Operand slot = Gm(32 * blocks_ * id, kWorkspace);
+    code.push_back(Copy(slot, Local(kLocalBytes), 160));
+    code.push_back(IBSet(0, id));
+    code.back().operands[1] = InUb();
+    code.push_back(Copy(InUb(), slot, 160));
+    code.push_back(IBWait(0, id));
   }
 
   void AddStep(std::vector<Instruction>& code) {
@@ -98,14 +111,13 @@ class DataFlow {
     } else if (kind < 97) {
       code.push_back(Access(Pipe::MTE3, AccessOp::kWrite, MostlyOwn(), 256));
     } else {
-      // A copy may be what fills or clears the slot.
-      code.push_back(IBSet(0, 8 * dice_.Below(kMostCores) + core_));
-      code.push_back(IBWait(0, code.back().id));
+      AddExchange(code);
     }
     if (dice_.Percent(85)) code.push_back(Barrier(Pipe::ALL));
   }
 
   Dice dice_;
+  const int blocks_ = 1 + dice_.Below(kMostCores);
   int core_ = 0;
 };
 
