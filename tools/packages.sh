@@ -17,7 +17,7 @@ sanitize_packages=(llvm-19)  # It names lines in reports.
 lint_packages=(
   clang-format-19 clang-tidy-19 flake8 git libhiredis-dev mypy python3-numpy python3-pytest shellcheck
 )
-bench_packages=(libhiredis-dev redis-server)
+bench_packages=(libhiredis-dev libopenblas0-pthread python3-numpy redis-server)
 deploy_packages=(docker-compose dpkg-dev file mmdebstrap podman python3-yaml)
 
 # And from conda-forge, for tests/python.

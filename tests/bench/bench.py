@@ -9,8 +9,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import kernel_rows
+import service_rows
 from rig import Rig
-from rows import MEASUREMENTS, Row
+from row import Row
+
+MEASUREMENTS = kernel_rows.MEASUREMENTS + service_rows.MEASUREMENTS
 
 
 def summary_of(values: list[float]) -> dict[str, float]:
@@ -69,9 +73,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5, help="samples of each row (5)")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--json", type=Path, default=Path("build/bench.json"), help="the JSON file")
+    parser.add_argument("--pytorch", type=Path, required=True, help="a Python that has PyTorch")
     arguments = parser.parse_args()
 
-    rig = Rig(arguments.build)
+    rig = Rig(arguments.build, arguments.pytorch)
     samples: dict[Row, list[tuple[float, float]]] = {}
     for repeat in range(arguments.repeats):
         print(f"round {repeat + 1} of {arguments.repeats}", file=sys.stderr)

@@ -1,5 +1,4 @@
-"""Prints an over-synchronised script for `vnpu run --check redundant`, which grows in one way."""
-import argparse
+"""Over-synchronised scripts for `vnpu run --check redundant`, which each grow in one way."""
 
 TILE = """PipeBarrier ALL
 DataCopy a x[{start} : {start}+16]
@@ -17,9 +16,9 @@ PipeBarrier ALL
 """
 LAUNCH = "launch 1\ncore 0:\n"
 SHAPES = {
-    "loop": "one loop over the tiles",
-    "lines": "that loop unrolled, so each tile has lines of its own",
-    "launches": "a launch for each tile, with lines and 128 KiB of GM of its own",
+    "loop": "one loop",
+    "lines": "that loop unrolled",
+    "launches": "a launch for each tile",
 }
 
 
@@ -31,16 +30,3 @@ def script(shape: str, tiles: int) -> str:
         return f"{buffers}{LAUNCH}for i in 0:{tiles} {{\n{TILE.format(start='i*16')}}}\n"
     before_each = LAUNCH if shape == "launches" else ""
     return buffers + LAUNCH + before_each.join(TILE.format(start=i * stride) for i in range(tiles))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shape", choices=SHAPES,
-                        help="; ".join(f"{name}: {what}" for name, what in SHAPES.items()))
-    parser.add_argument("tiles", type=int)
-    arguments = parser.parse_args()
-    print(script(arguments.shape, arguments.tiles), end="")
-
-
-if __name__ == "__main__":
-    main()

@@ -71,9 +71,11 @@ class Server:
 
 
 class Rig:
-    def __init__(self, build: Path) -> None:
+    def __init__(self, build: Path, pytorch: Path) -> None:
         self.vnpu = build / "vnpu"
         self.scratch = build / "tests/bench"
+        self.pytorch = pytorch
+        self._compiled: set[str] = set()
 
     def command(
         self, workload: str, address: str, count: int = 0, size: int = 0, side: int = 0
@@ -90,8 +92,13 @@ class Rig:
 
     def compile(self, kernel: str) -> Path:
         program = self.scratch / kernel
-        output_of(start([self.vnpu, "cc", "-O2", HERE / f"{kernel}.asc", "-o", program]))
+        if kernel not in self._compiled:
+            output_of(start([self.vnpu, "cc", "-O2", HERE / f"{kernel}.asc", "-o", program]))
+            self._compiled.add(kernel)
         return program
+
+    def run_kernel(self, kernel: str, *arguments: object) -> Figures:
+        return figures_of(start([self.compile(kernel), *arguments]))
 
     def time_command(self, *arguments: object) -> float:
         begin = time.perf_counter_ns()

@@ -83,9 +83,10 @@ class DataFlow {
     const Operand slot = Gm(32 * blocks_ * id, kWorkspace);
     code.push_back(Copy(slot, Local(kLocalBytes), 160));
     code.push_back(IBSet(0, id));
-    code.back().operands[1] = InUb();
     code.push_back(Copy(InUb(), slot, 160));
+    code.push_back(Vector(VectorOp::kAdd, InUb(), InUb(), InUb(), 32));
     code.push_back(IBWait(0, id));
+    code.back().operands[1] = InUb();
   }
 
   void AddStep(std::vector<Instruction>& code) {

@@ -1,29 +1,15 @@
-"""What is measured. Each function takes one sample of its rows: vnpu, then at once its baseline."""
+"""The rows about the service: signals, streams of instructions, load and start-up."""
 
 import json
 import statistics
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from rig import HERE, Rig, figures_of, first_line, output_of, running, start
+from row import Measurement, Row, Samples
 
 ROUNDS = 5_000
 INSTRUCTIONS = 10_000_000
 SMALL_SCRIPT = HERE.parent / "cases/ib/two_cores_add.npu"
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    baseline: str
-    unit: str
-    # Bounds on vnpu's figure divided by the baseline's.
-    at_least: float | None = None
-    at_most: float | None = None
-
-
-Samples = Iterator[tuple[Row, float, float]]
 
 
 def millions_a_second(figures: dict[str, float]) -> float:
@@ -74,12 +60,6 @@ def all_cores(rig: Rig) -> Samples:
         two = rig.run("stream-sync-all", server.address, INSTRUCTIONS, 2)["mean_ns"]
     work = "The stream on 108 cores, with SyncAll"
     yield Row(work, "Itself on 2 cores", "ns an instruction", at_most=1.5), many, two
-
-
-def add(rig: Rig) -> Samples:
-    ours = figures_of(start([rig.compile("add")]))["mean_ns"] / 1e6
-    plain = rig.run("plain-add", "-", 16 << 20)["mean_ns"] / 1e6
-    yield Row("Ascend C add of 16 Mi halves", "Plain F16C loop", "ms", at_most=5), ours, plain
 
 
 def get_value(rig: Rig) -> Samples:
@@ -141,7 +121,6 @@ def idle(rig: Rig) -> Samples:
     yield row, used * 1e3, 1e3
 
 
-MEASUREMENTS: list[Callable[[Rig], Samples]] = [
-    posted, blocking, unary, stream, all_cores, add, get_value, long_run, under_load, start_up,
-    idle,
+MEASUREMENTS: list[Measurement] = [
+    posted, blocking, unary, stream, all_cores, get_value, long_run, under_load, start_up, idle,
 ]
