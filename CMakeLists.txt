@@ -5,10 +5,13 @@ option(VNPU_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(VNPU_WERROR "Treat warnings in vnpu's own source as errors" OFF)
 option(VNPU_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(VNPU_SANITIZE "Build with ASan, UBSan and libFuzzer; needs Clang" OFF)
+option(VNPU_SANITIZE_THREADS "Build with ThreadSanitizer instead; needs Clang" OFF)
 
 include(cmake/Toolchain.cmake)
 if(VNPU_SANITIZE)
   include(cmake/Sanitize.cmake)
+elseif(VNPU_SANITIZE_THREADS)
+  include(cmake/SanitizeThreads.cmake)
 endif()
 
 find_package(Threads REQUIRED)

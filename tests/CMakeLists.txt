@@ -17,7 +17,7 @@ add_subdirectory(client)
 add_subdirectory(fuzz)
 add_subdirectory(integration)
 # A sanitized runtime cannot be loaded into a plain Python.
-if(NOT VNPU_SANITIZE)
+if(NOT VNPU_SANITIZE AND NOT VNPU_SANITIZE_THREADS)
   add_subdirectory(python)
 endif()
 add_subdirectory(bench EXCLUDE_FROM_ALL)
