@@ -6,7 +6,7 @@
 namespace vnpu::check {
 namespace {
 
-constexpr size_t kEntriesWorthSorting = 16;
+constexpr int64_t kPiecesWorthSorting = 16;
 
 auto ShapeAndPlaceOf(const ReadLog::Pieces& pieces) {
   return std::tuple(pieces.stride, pieces.count, pieces.first.begin, pieces.first.end);
@@ -15,7 +15,8 @@ auto ShapeAndPlaceOf(const ReadLog::Pieces& pieces) {
 }  // namespace
 
 void ReadLog::Append(const Access& access, Range range) {
-  if (entries_.size() >= std::max(kEntriesWorthSorting, 2 * distinct_)) DropRepeats();
+  if (!entries_.empty()) pieces_ += entries_.back().pieces.count;
+  if (pieces_ >= std::max(kPiecesWorthSorting, 2 * distinct_pieces_)) DropRepeats();
   entries_.push_back({access, {.first = range}});
 }
 
@@ -30,11 +31,14 @@ void ReadLog::DropRepeats() {
     const auto order = key(a) <=> key(b);
     return order != 0 ? order < 0 : a.access.tick > b.access.tick;
   };
-  const auto fresh = entries_.begin() + static_cast<ptrdiff_t>(distinct_);
+  const auto fresh = entries_.begin() + static_cast<ptrdiff_t>(distinct_entries_);
   std::sort(fresh, entries_.end(), latest_first);
   std::inplace_merge(entries_.begin(), fresh, entries_.end(), latest_first);
   entries_.erase(std::ranges::unique(entries_, {}, key).begin(), entries_.end());
-  distinct_ = entries_.size();
+  distinct_entries_ = entries_.size();
+  pieces_ = 0;
+  for (const Entry& entry : entries_) pieces_ += entry.pieces.count;
+  distinct_pieces_ = pieces_;
 }
 
 std::vector<Range> Sorted(std::vector<ReadLog::Pieces> all) {

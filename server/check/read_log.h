@@ -31,6 +31,8 @@ class ReadLog {
 
   // In no order. Of a line's reads of the same pieces, only the latest is sure to be there.
   std::span<const Entry> entries() const { return entries_; }
+  // The ranges that it would take in a shadow: at least half of them, leaving out repeats.
+  int64_t size() const { return distinct_pieces_; }
 
  private:
   static bool TryExtend(Entry& entry, const Access& access, Range range) {
@@ -48,7 +50,10 @@ class ReadLog {
   void DropRepeats();
 
   std::vector<Entry> entries_;
-  size_t distinct_ = 0;  // How many were left when repeats were last dropped.
+  int64_t pieces_ = 0;  // Of all entries but the last.
+  // What was left when repeats were last dropped.
+  size_t distinct_entries_ = 0;
+  int64_t distinct_pieces_ = 0;
 };
 
 // The same bytes as ascending ranges, which may touch or overlap.

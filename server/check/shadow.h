@@ -53,12 +53,12 @@ class Shadow {
   }
   const ReadLog& log() const { return log_; }
   // False only if nothing has been written.
-  bool has_writes() const { return !is_logging_; }
+  bool may_have_writes() const { return !is_logging_; }
 
   void Forget(Range range);
   void Clear();
   // The sum of its histories' sizes, and its log's.
-  int64_t size() const { return size_ + std::ssize(log_.entries()); }
+  int64_t size() const { return size_ + log_.size(); }
 
   // Calls visit(part, history) for each part of `range` that has a history, in ascending order.
   template <typename Visit>

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <cfenv>
 #include <utility>
 
 #include "server/compute/compute.h"
@@ -10,7 +11,7 @@ namespace vnpu::compute {
 namespace {
 
 // What a job counts as beside its bytes, so that the backlog bounds their number too.
-constexpr int64_t kWorkOfAnyJob = 1024;
+constexpr int64_t kWorkOfAnyJob = 4096;
 
 }  // namespace
 
@@ -29,6 +30,7 @@ Pool::~Pool() {
 }
 
 void Pool::Serve() {
+  fesetmode(FE_DFL_MODE);  // A thread starts with the rounding of whoever started it.
   Lock lock(mutex_);
   while (true) {
     has_work_.wait(lock, [&] { return stopping_ || !ready_.empty(); });
@@ -78,10 +80,12 @@ void Queue::Finish(uint64_t jobs) {
   if (done() >= jobs) return;
   if (done() + collected_.each.size() == added_) {
     // The pool has none of them, and waking a thread only to wait for it would gain nothing.
-    for (const Job& job : collected_.each) Execute(job.instruction, job.buffers, registers_);
+    const std::exception_ptr failure = Execute(collected_);
     collected_.each.clear();
     collected_.work = 0;
-    return done_.store(added_, std::memory_order_release);
+    if (!failure) return done_.store(added_, std::memory_order_release);
+    const Pool::Lock lock(pool_.mutex_);
+    failure_ = failure;
   }
   HandOver();
   Pool::Lock lock(pool_.mutex_);
@@ -91,19 +95,22 @@ void Queue::Finish(uint64_t jobs) {
   }
 }
 
+std::exception_ptr Queue::Execute(const Jobs& jobs) {
+  try {
+    for (const Job& job : jobs.each) compute::Execute(job.instruction, job.buffers, registers_);
+    return nullptr;
+  } catch (const std::exception&) {
+    return std::current_exception();
+  }
+}
+
 void Queue::TakeTurn(Pool::Lock& lock) {
   std::erase(pool_.ready_, this);
   std::swap(running_, handed_over_);
   in_turn_ = true;
   std::exception_ptr failure = failure_;
   lock.unlock();
-  try {
-    for (size_t i = 0; i < running_.each.size() && !failure; ++i) {
-      Execute(running_.each[i].instruction, running_.each[i].buffers, registers_);
-    }
-  } catch (const std::exception&) {
-    failure = std::current_exception();
-  }
+  if (!failure) failure = Execute(running_);
   lock.lock();
   if (!failure) done_.fetch_add(running_.each.size(), std::memory_order_release);
   failure_ = failure;

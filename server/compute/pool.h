@@ -19,13 +19,13 @@ namespace vnpu::compute {
 int CountProcessors();
 
 // Runs the jobs of many queues. Any thread may use it, and whoever would wait for it helps instead.
-// Work is measured in bytes touched.
+// Work is measured in bytes, as if all of it were copying.
 class Pool {
  public:
   struct Grain {
     int64_t job = 2 << 10;        // A smaller one is done sooner than it is queued.
-    int64_t batch = 256 << 10;    // Worth waking a thread for.
-    int64_t backlog = 128 << 20;  // Bounds the queues' memory, and any wait for them.
+    int64_t batch = 1 << 20;      // Worth waking a thread for.
+    int64_t backlog = 512 << 20;  // Bounds the queues' memory, and any wait for them.
   };
 
   // Its own threads start with the first batch.
@@ -86,6 +86,8 @@ class Queue {
     int64_t work = 0;
   };
 
+  // Returns what a job threw, having skipped the rest.
+  std::exception_ptr Execute(const Jobs& jobs);
   // Does all that was handed over, with `lock` released meanwhile. The queue must be ready.
   void TakeTurn(Pool::Lock& lock);
 
@@ -100,7 +102,7 @@ class Queue {
   bool in_turn_ = false;
   std::exception_ptr failure_;
 
-  Jobs running_;  // The thread's whose turn it is.
+  Jobs running_;  // Only the thread that is in a turn uses these.
 };
 
 }  // namespace vnpu::compute

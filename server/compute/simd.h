@@ -44,7 +44,8 @@ struct Avx512 {
 
 inline InstructionSet WidestInstructionSet() {
 #ifdef __x86_64__
-  // Each implies the rest of its set, which not every compiler can ask about.
+  // These imply the rest of their sets, which not every compiler can ask about.
+  if (!__builtin_cpu_supports("fma")) return InstructionSet::kPortable;
   if (__builtin_cpu_supports("avx512bw")) return InstructionSet::kAvx512;
   if (__builtin_cpu_supports("avx2")) return InstructionSet::kAvx2;
 #endif

@@ -56,7 +56,7 @@ class Launch {
   void Abort(const std::string& why);
 
   // For the host: brings GM up to date with the instructions that have completed.
-  void AwaitBytes() const { machine_.backlog.AwaitAll(); }
+  void AwaitBytes() const { machine_.deferred.AwaitAll(); }
   void HostWrote(Storage& region, Range range);
   // Throws FailedPrecondition if the allocation cannot be freed now.
   void PrepareToFree(const Storage& region);

@@ -4,6 +4,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <cfenv>
 #include <thread>
 
 namespace vnpu::service {
@@ -48,7 +49,12 @@ void Executor::Stop() {
   threads_->workers.join();
 }
 
-void Executor::Post(std::function<void()> work) { asio::post(threads_->workers, std::move(work)); }
+void Executor::Post(std::function<void()> work) {
+  asio::post(threads_->workers, [work = std::move(work)] {
+    fesetmode(FE_DFL_MODE);  // A thread starts with the rounding of whoever started it.
+    work();
+  });
+}
 
 std::unique_ptr<Executor::Timer> Executor::MakeTimer(std::function<void()> on_time) {
   return std::make_unique<AsioTimer>(threads_->clock,

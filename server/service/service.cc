@@ -14,7 +14,8 @@ constexpr int kMostProcessors = 32;
 
 ServiceOptions WithPool(ServiceOptions options) {
   const int processors = std::min(compute::CountProcessors(), kMostProcessors);
-  if (processors > 1 && !options.limits.pool) {
+  // Even with no thread it pays, since each core's jobs then run together, in a warm cache.
+  if (!options.limits.pool) {
     options.limits.pool = std::make_shared<compute::Pool>(processors - 1, compute::Pool::Grain());
   }
   return options;

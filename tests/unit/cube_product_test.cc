@@ -99,6 +99,18 @@ TEST(Mmad, AddsProductsInOrderWithOneRoundingEach) {
   EXPECT_EQ(product.Result(0, 0), sum);
 }
 
+TEST(Mmad, PutsNoProductInThePadding) {
+  Product product(kFloat, {.m = 3, .n = 5, .k = 8});
+  for (int i = 0; i < 16 * 8; ++i) {
+    product.a.Set(i, HUGE_VAL);
+    product.b.Set(i, HUGE_VAL);
+  }
+  ASSERT_EQ(product.Run(), "");
+  for (int i = 0; i < 16 * 16; ++i) {
+    EXPECT_EQ(product.Result(i / 16, i % 16), i / 16 < 3 && i % 16 < 5 ? HUGE_VAL : 0) << i;
+  }
+}
+
 TEST(Mmad, RoundsFloatsToHf32) {
   const double tie = 1 + 0x1p-11 + 0x1p-12;
   for (const auto& [mode, wanted] :
@@ -310,7 +322,7 @@ void ExpectEachSetToMultiplyAlike(int width) {
   for (int set = 0; set <= static_cast<int>(WidestInstructionSet()); ++set) {
     std::vector<T> c = kIsFloat ? std::vector<T>(before.size()) : before;
     Multiply(PackedProduct<T>{a.data(), width, 2 * 16 * width, b.data(), 16 * depth,
-                              reinterpret_cast<std::byte*>(c.data()), kBands, kPanels, depth},
+                              reinterpret_cast<std::byte*>(c.data()), kRows, 16 * kPanels, depth},
              static_cast<InstructionSet>(set));
     EXPECT_EQ(c, wanted) << "set " << set << ", width " << width;
   }

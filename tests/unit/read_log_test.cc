@@ -69,5 +69,17 @@ TEST(ReadLog, GivesTheRacesAndTheBytesThatHistoriesWould) {
   }
 }
 
+TEST(ReadLog, CountsTheRowsOfItsTilesButNotHowOftenTheyAreRead) {
+  constexpr int kTiles = 10, kRows = 100;
+  ReadLog log;
+  for (Tick tick = 1; tick < 20 * kTiles; ++tick) {
+    for (int64_t row = 0; row < kRows; ++row) {
+      const int64_t begin = 2 * (row * kTiles + static_cast<int64_t>(tick % kTiles));
+      log.Add({{tick, 0, 0, Pipe::MTE2}}, {begin, begin + 1});
+    }
+  }
+  EXPECT_EQ(log.size(), kTiles * kRows);
+}
+
 }  // namespace
 }  // namespace vnpu::check

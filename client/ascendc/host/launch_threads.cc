@@ -35,14 +35,14 @@ LaunchThreads::LaunchThreads(std::shared_ptr<KeptThreads> threads, Launch launch
 LaunchResult LaunchThreads::Run(const std::function<bool()>& is_over) {
   threads_->Start([this] { RunAllCores(); });
   std::unique_lock lock(mutex_);
-  while (!abandoned_ && !changed_.wait_for(lock, kWatchPeriod, [&] { return finished_; })) {
+  while (!self_if_abandoned_ && !changed_.wait_for(lock, kWatchPeriod, [&] { return finished_; })) {
     lock.unlock();
     const bool over = is_over();
     lock.lock();
     if (over) StopCores(lock);
   }
   if (failure_) std::rethrow_exception(failure_);
-  if (abandoned_) report_ = launch_.AwaitReport();
+  if (self_if_abandoned_) report_ = launch_.AwaitReport();
   return {report_, report_.Has("timeout") ? DescribeLastLines() : ""};
 }
 
@@ -77,7 +77,7 @@ void LaunchThreads::RunCore(Issuer& issuer) {
   const absl::Cleanup leave = [&] {
     std::unique_lock lock(mutex_);
     // The host has gone on, and RunOn must not ask for the report a second time.
-    changed_.wait(lock, [&] { return !abandoned_; });
+    changed_.wait(lock, [&] { return !self_if_abandoned_; });
     running_.erase(&core);
     if (core.was_stopped()) NoteLastLine(core);
   };
@@ -97,7 +97,7 @@ void LaunchThreads::StopCores(std::unique_lock<std::mutex>& lock) {
     changed_.wait_for(lock, kStopPeriod);
   }
   for (const KernelCore* core : running_) NoteLastLine(*core);
-  if (!running_.empty()) abandoned_ = shared_from_this();
+  if (!running_.empty()) self_if_abandoned_ = shared_from_this();
 }
 
 void LaunchThreads::NoteLastLine(const KernelCore& core) {

@@ -52,7 +52,7 @@ class LaunchThreads : public std::enable_shared_from_this<LaunchThreads> {
   std::condition_variable changed_;
   std::set<KernelCore*> running_;
   std::map<std::pair<std::string, uint32_t>, std::set<int>> cores_by_last_line_;
-  std::shared_ptr<LaunchThreads> abandoned_;  // Itself, once it is.
+  std::shared_ptr<LaunchThreads> self_if_abandoned_;
   bool finished_ = false;
   Report report_;
   std::exception_ptr failure_;

@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <csetjmp>
+#include <csignal>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -86,6 +87,7 @@ class KernelCore {
   template <typename Action>
   auto OrStop(Action action) {
     try {
+      const RuntimeCall call(*this);
       return action();
     } catch (...) {
       stop_reason_ = std::current_exception();
@@ -105,7 +107,7 @@ class KernelCore {
   // rest, also in a signal handler.
   void RequestStop() { stop_requested_ = true; }
   void LeaveIfAskedTo() {
-    if (stop_requested_) Leave();
+    if (stop_requested_ && runtime_calls_ <= kAroundTheKernel) Leave();
   }
   void SampleStack();
   pthread_t thread() const { return thread_; }
@@ -144,6 +146,14 @@ class KernelCore {
   std::string unfinished_line;              // Of printf's output.
 
  private:
+  // Such a call may be doing the device's work, and reach the user's own `operator new` from there.
+  struct RuntimeCall {
+    explicit RuntimeCall(KernelCore& core) : calls(core.runtime_calls_) { calls = calls + 1; }
+    ~RuntimeCall() { calls = calls - 1; }
+    volatile std::sig_atomic_t& calls;
+  };
+  static constexpr int kAroundTheKernel = 1;
+
   [[noreturn]] static KernelCore& NoCore();
 
   void CallUntilStopped(const std::function<void()>& kernel);
@@ -174,6 +184,7 @@ class KernelCore {
   pthread_t thread_ = pthread_self();
   bool was_stopped_ = false;
   std::atomic<bool> stop_requested_ = false;
+  volatile std::sig_atomic_t runtime_calls_ = 0;
   std::atomic<bool> sampling_ = false;
   std::array<uintptr_t, 32> sample_;
   std::atomic<size_t> sample_size_ = 0;

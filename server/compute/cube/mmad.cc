@@ -122,17 +122,6 @@ void SpreadVector(const Shape& shape, Elements<T>& room) {
   }
 }
 
-template <typename T>
-void ClearRowsPastM(const Shape& shape, T* a) {
-  const int64_t rows = shape.m % kFractalRows;
-  if (rows == 0) return;
-  const int64_t fractal = kFractalRows * shape.width;
-  T* band = a + shape.m / kFractalRows * shape.band_stride() * fractal;
-  for (int64_t i = 0; i < shape.padded_k() / shape.width; ++i) {
-    std::fill(band + i * fractal + rows * shape.width, band + (i + 1) * fractal, 0);
-  }
-}
-
 // The 16 columns of B from `first` on, row-major.
 template <typename T>
 void UnpackPanel(const Shape& shape, const T* fractals, int64_t first, T* panel) {
@@ -147,9 +136,6 @@ void UnpackPanel(const Shape& shape, const T* fractals, int64_t first, T* panel)
                          kResultRowBytes);
       }
     }
-  }
-  for (int64_t row = 0; first + kFractalRows > shape.n && row < shape.k; ++row) {
-    std::fill(panel + row * kFractalRows + shape.n - first, panel + (row + 1) * kFractalRows, 0);
   }
 }
 
@@ -198,7 +184,6 @@ void MultiplyAndAdd(const Run& run, const Shape& shape) {
   thread_local Elements<T> a, fractals, panels;
   Widen(run, kA, shape.hf32, a);
   if (shape.is_gemv()) SpreadVector(shape, a);
-  ClearRowsPastM(shape, a.data());
 
   Widen(run, kB, shape.hf32, fractals);
   T* b = RoomFor(shape.padded_k() * shape.padded_n(), panels);
@@ -215,9 +200,9 @@ void MultiplyAndAdd(const Run& run, const Shape& shape) {
                             .b = b,
                             .panel_stride = shape.padded_k() * kFractalRows,
                             .c = run.AddressOf(kC),
-                            .bands = shape.padded_m() / kFractalRows,
-                            .panels = shape.padded_n() / kFractalRows,
-                            .depth = shape.k});
+                            .m = shape.m,
+                            .n = shape.n,
+                            .k = shape.k});
 }
 
 uint64_t ExecuteMmad(const Run& run) {

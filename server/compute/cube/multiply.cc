@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "common/isa/cube_arguments.h"
+#include "server/compute/cube/fractal.h"
 #include "server/compute/floats.h"
 
 #ifdef __x86_64__
@@ -13,6 +14,9 @@
 
 namespace vnpu::compute {
 namespace {
+
+template <typename T>
+constexpr T kCounting[kFractalRows] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 // These add a x b to `sums`.
 template <typename Lanes>
@@ -60,13 +64,14 @@ template <typename Set, int kWidth, int kRows, int kPanels, typename T>
                                                 int64_t panel) {
   using Lanes [[gnu::vector_size(Set::kVectorBytes)]] = T;
   using Stored = typename UnalignedVector<T, Set::kVectorBytes>::Type;
-  constexpr int kInPanel = kResultRowBytes / Set::kVectorBytes;
+  constexpr int kLanes = Set::kVectorBytes / sizeof(T);
+  constexpr int kInPanel = kFractalRows / kLanes;
   constexpr int kParts = kPanels * kInPanel;
   Lanes sums[kRows][kParts] = {};
 
   const T* a = product.a + row / kFractalRows * product.band_stride + row % kFractalRows * kWidth;
   const T* b = product.b + panel * product.panel_stride;
-  for (int64_t left = product.depth; left > 0; left -= kWidth, a += kFractalRows * kWidth) {
+  for (int64_t left = product.k; left > 0; left -= kWidth, a += kFractalRows * kWidth) {
     for (const T *column = a, *end = a + std::min<int64_t>(left, kWidth); column != end;
          ++column, b += kFractalRows) {
 #pragma GCC unroll 32
@@ -79,14 +84,18 @@ template <typename Set, int kWidth, int kRows, int kPanels, typename T>
     }
   }
 
-  const int64_t rows = product.bands * kFractalRows;
+  const int64_t rows = RoundUp(product.m, kFractalRows);
   auto* c = reinterpret_cast<Stored*>(product.c) + (panel * rows + row) * kInPanel;
 #pragma GCC unroll 32
   for (int i = 0; i < kRows * kParts; ++i) {
     const int part = i % kParts;
+    if (row + i / kParts >= product.m) break;
     Stored* place = c + (part / kInPanel * rows + i / kParts) * kInPanel + part % kInPanel;
     Lanes results = *place;
-    AddSums(T(), results, sums[i / kParts][part]);
+    const auto first = static_cast<T>(panel * kFractalRows + part * kLanes);
+    const Lanes columns = *reinterpret_cast<const Stored*>(kCounting<T>) + first;
+    const Lanes kept = columns < static_cast<T>(product.n) ? sums[i / kParts][part] : Lanes{};
+    AddSums(T(), results, kept);
     *place = results;
   }
 }
@@ -96,17 +105,17 @@ template <typename Set, int kWidth, typename T>
   // Half of the set's registers hold sums, which is enough to keep its multipliers busy.
   constexpr bool kIsWide = Set::kVectorBytes == kResultRowBytes;
   constexpr int kRows = kIsWide ? 8 : 4;
-  const int64_t rows = product.bands * kFractalRows;
+  const int64_t panels = CeilDiv(product.n, kFractalRows);
   int64_t panel = 0;
   if constexpr (kIsWide) {
-    for (; panel + 2 <= product.panels; panel += 2) {
-      for (int64_t row = 0; row < rows; row += kRows) {
+    for (; panel + 2 <= panels; panel += 2) {
+      for (int64_t row = 0; row < product.m; row += kRows) {
         MultiplyTile<Set, kWidth, kRows, 2>(product, row, panel);
       }
     }
   }
-  for (; panel < product.panels; ++panel) {
-    for (int64_t row = 0; row < rows; row += kRows) {
+  for (; panel < panels; ++panel) {
+    for (int64_t row = 0; row < product.m; row += kRows) {
       MultiplyTile<Set, kWidth, kRows, 1>(product, row, panel);
     }
   }

@@ -16,14 +16,14 @@ struct PackedProduct {
   int64_t band_stride;  // In elements, as is the next.
   const T* b;           // In panels of 16 columns, each row-major.
   int64_t panel_stride;
-  std::byte* c;  // In such panels too, which lie end to end.
-  int64_t bands;
-  int64_t panels;
-  int64_t depth;
+  std::byte* c;  // In such panels too, which lie end to end and have whole fractals.
+  int64_t m;
+  int64_t n;
+  int64_t k;
 };
 
 // Each sum adds its products in order from 0, with one rounding for each, and is then added to C.
-// An integer result saturates.
+// An integer result saturates. What the fractals hold past m, n and k plays no part.
 void Multiply(const PackedProduct<float>& product, InstructionSet set = WidestInstructionSet());
 void Multiply(const PackedProduct<int32_t>& product, InstructionSet set = WidestInstructionSet());
 

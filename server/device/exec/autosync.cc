@@ -81,10 +81,10 @@ bool TrySyncScalarAfterPipes(Core& core, Work& work) {
   return true;
 }
 
-void SyncPipeAfterScalars(Backlog& backlog, Core& core, const Work& work) {
+void SyncPipeAfterScalars(DeferredWork& deferred, Core& core, const Work& work) {
   Clock& clock = core[work.pipe()].clock;
   if (clock.Own(Pipe::S) >= work.last_scalar || !IsAutoSynced(work.pipe())) return;
-  if (work.depends_on_data()) backlog.AwaitCore(core.number);
+  if (work.depends_on_data()) deferred.AwaitCore(core.number);
   for (int i = 0; i < kMaxOperands; ++i) {
     for (const check::Conflict& conflict : RacesOf(core, work, i)) {
       const check::Access& earlier = conflict.earlier;

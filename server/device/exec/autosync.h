@@ -12,6 +12,6 @@ inline constexpr Pipe kAutoSyncedPipes[] = {Pipe::V, Pipe::MTE2, Pipe::MTE3};
 bool TrySyncScalarAfterPipes(Core& core, Work& work);
 
 // For an access of another pipe that is about to start.
-void SyncPipeAfterScalars(Backlog& backlog, Core& core, const Work& work);
+void SyncPipeAfterScalars(DeferredWork& deferred, Core& core, const Work& work);
 
 }  // namespace vnpu::device

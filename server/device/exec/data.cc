@@ -94,7 +94,7 @@ void TouchOperand(Machine& machine, const Work& work, int operand, Mode mode,
   machine.budget -= (parts * (kBytesPerUnit / kStepsPerUnit) + range.size()) / kBytesPerUnit;
 }
 
-// The best measure of its work at hand: a GM extent may be mostly gaps.
+// GM is left out, as an extent there may be mostly gaps.
 int64_t LocalBytesOf(const Work& work) {
   int64_t bytes = 0;
 #pragma GCC unroll kMaxOperands
@@ -112,15 +112,15 @@ bool NeedsItsBytesNow(const Work& work) {
 
 }  // namespace
 
-[[gnu::noinline]] void AwaitOperands(Machine& machine, const Work& work, bool goes_to_backlog) {
-  if (!goes_to_backlog) machine.backlog.AwaitCore(work.stamp.core);
+[[gnu::noinline]] void AwaitOperands(Machine& machine, const Work& work, bool is_deferred) {
+  if (!is_deferred) machine.deferred.AwaitCore(work.stamp.core);
   for (int i = 0; i < kMaxOperands; ++i) {
     Storage* region = work.regions[i];
     const bool writes = work.extents[i].written;
     if (region == nullptr || region->memory != Memory::GM) continue;
-    if (!writes && !region->shadow.has_writes()) continue;
+    if (!writes && !region->shadow.may_have_writes()) continue;
     for (const Range range : FootprintOf(work, i)) {
-      machine.backlog.AwaitGm(*region, range, writes, work.stamp.core);
+      machine.deferred.AwaitGm(*region, range, writes, work.stamp.core);
     }
   }
 }
@@ -138,9 +138,10 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
 [[gnu::flatten]] void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock) {
   const Instruction& in = work.instruction;
   const check::Viewpoint view{work.stamp, clock, IsOrdered(machine, work)};
-  const int64_t local_bytes = LocalBytesOf(work);
-  const bool may_wait = machine.backlog.Wants(core.number, local_bytes) && !NeedsItsBytesNow(work);
-  if (!machine.backlog.empty()) AwaitOperands(machine, work, may_wait);
+  const int64_t budget_before = machine.budget;
+  const bool may_defer =
+      machine.deferred.Wants(core.number, LocalBytesOf(work)) && !NeedsItsBytesNow(work);
+  if (!machine.deferred.empty()) AwaitOperands(machine, work, may_defer);
   if (in.kind == Kind::kVector && work.depends_on_data() && !GathersInBounds(machine, work)) return;
   if (in.kind == Kind::kCube && machine.config.check_uninit) ExcusePadding(work);
   if (MayTouchScratch(core, work)) FollowScratch(machine, core, work);
@@ -157,14 +158,15 @@ void CheckTensorLimits(Machine& machine, const Work& work) {
     if (work.extents[i].written) TouchOperand(machine, work, i, write_mode, view);
   }
   if (machine.config.check_uninit && in.Has(kSpoils)) MarkUnspecified(work);
+  if (in.kind == Kind::kCube) machine.budget -= kUnitsPerCubeInstruction;
+  if (in.kind == Kind::kCopy) machine.budget -= CopyView(in).pieces() / kStepsPerUnit;
   uint64_t value = 0;
-  if (may_wait && !machine.checker.needs_written_bytes()) {
-    machine.backlog.Add(work.stamp, in, BuffersOf(work), local_bytes, core.registers);
+  if (may_defer && !machine.checker.needs_written_bytes()) {
+    machine.deferred.Add(work.stamp, in, BuffersOf(work),
+                         (budget_before - machine.budget) * kBytesPerUnit, core.registers);
   } else if (in.kind != Kind::kAccess) {
     value = compute::Execute(in, BuffersOf(work), core.registers);
   }
-  if (in.kind == Kind::kCube) machine.budget -= kUnitsPerCubeInstruction;
-  if (in.kind == Kind::kCopy) machine.budget -= CopyView(in).pieces() / kStepsPerUnit;
   if (in.operands[0].memory == Memory::GM && in.kind != Kind::kAccess &&
       work.regions[0] != nullptr) {
     machine.WroteGm(*work.regions[0], work.RangeOf(0));

@@ -19,12 +19,12 @@ inline bool IsOrdered(const Machine& machine, const Work& work) {
 // Reports local operands that reach past their tensor.
 void CheckTensorLimits(Machine& machine, const Work& work);
 
-// Awaits the jobs in the backlog that must come before `work`. If it goes there too, those of its
-// own core will by themselves.
-void AwaitOperands(Machine& machine, const Work& work, bool goes_to_backlog);
+// Awaits the deferred work that must come before `work`. If that is deferred too, its own core's
+// comes first by itself.
+void AwaitOperands(Machine& machine, const Work& work, bool is_deferred);
 
-// Checks one that computes, or an Access, that started at `clock`, carries it out or leaves that to
-// the backlog, and answers its call.
+// Checks one that computes, or an Access, that started at `clock`, carries it out or defers that,
+// and answers its call.
 void CompleteData(Machine& machine, Core& core, Work& work, const Clock& clock);
 
 }  // namespace vnpu::device

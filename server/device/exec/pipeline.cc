@@ -206,7 +206,7 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
   if (in.kind == Kind::kCube && !TryOrderOnL0C(machine, core, work)) return false;
   if (touches_memory && work.autosync) {
     if (name != Pipe::S) {
-      SyncPipeAfterScalars(machine.backlog, core, work);
+      SyncPipeAfterScalars(machine.deferred, core, work);
     } else if (!TrySyncScalarAfterPipes(core, work)) {
       return false;
     } else if (machine.observer != nullptr) {

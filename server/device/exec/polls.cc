@@ -43,7 +43,7 @@ check::Sighting Sight(Machine& machine, const Core& core, const Work& work, int 
                  core.scalar.last_gm_write};
   check::Sighting sighting;
   for (const Range piece : pieces) {
-    machine.backlog.AwaitGm(region, piece, /*to_write=*/false);
+    machine.deferred.AwaitGm(region, piece, /*to_write=*/false);
     machine.checker.CatchUp(region, piece);
     machine.checker.signals().Sight(read, piece, sighting);
   }
@@ -61,7 +61,7 @@ check::Patch PatchOf(const Storage& region, Range range) {
 }
 
 void CompleteSignal(Machine& machine, Core& core, Work& work, const Clock& clock) {
-  if (!machine.backlog.empty()) AwaitOperands(machine, work, /*goes_to_backlog=*/false);
+  if (!machine.deferred.empty()) AwaitOperands(machine, work, /*is_deferred=*/false);
   const Storage& region = *work.regions[0];
   boost::container::small_vector<check::Patch, 1> replaced;
   if (work.extents[0].sparse) {
@@ -131,7 +131,7 @@ void LookAtCopiedSignals(Machine& machine, Core& core, const Work& read) {
 }
 
 void Exchange(Machine& machine, Storage& region, std::vector<check::Patch>& patches) {
-  if (!patches.empty()) machine.backlog.AwaitAll();
+  if (!patches.empty()) machine.deferred.AwaitAll();
   for (check::Patch& patch : patches) {
     std::ranges::swap_ranges(patch.bytes, region.bytes.subspan(patch.offset));
   }

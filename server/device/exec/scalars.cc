@@ -97,13 +97,13 @@ std::string WindowOf(const Core& core, const Work& read) {
 
 [[gnu::noinline]] void AwaitElement(Machine& machine, const Work& work) {
   Storage& region = *work.regions[0];
-  if (region.memory != Memory::GM) return machine.backlog.AwaitCore(work.stamp.core);
+  if (region.memory != Memory::GM) return machine.deferred.AwaitCore(work.stamp.core);
   const bool writes = work.extents[0].written;
   Range range = work.RangeOf(0);
   if (!writes && work.call.ticket != 0) {
     range.end += std::clamp<int64_t>(ScalarView(work.instruction).read_ahead(), 0, kMaxWindowBytes);
   }
-  machine.backlog.AwaitGm(region, range, writes);
+  machine.deferred.AwaitGm(region, range, writes);
 }
 
 }  // namespace
@@ -114,7 +114,7 @@ void CompleteScalar(Machine& machine, Core& core, Work& work, const Clock& clock
   Storage& region = *work.regions[0];
   const Range range = work.RangeOf(0);
   const bool in_gm = region.memory == Memory::GM;
-  if (!machine.backlog.empty()) AwaitElement(machine, work);
+  if (!machine.deferred.empty()) AwaitElement(machine, work);
   if (!in_gm && MayTouchScratch(core, work)) FollowScratch(machine, core, work);
   Reply reply;
   if (work.extents[0].written) {

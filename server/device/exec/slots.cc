@@ -30,8 +30,9 @@ class SlotStep {
  public:
   SlotStep(Machine& machine, Core& core, const Work& work)
       : machine_(machine), core_(core), work_(work) {
-    workspace_.shadow.StopLogging();  // As the wait would, but also if there is no backlog.
-    machine.backlog.AwaitGm(workspace_, range_, /*to_write=*/true);
+    // AwaitGm does this only if work is deferred, and the shadow must not depend on that.
+    workspace_.shadow.StopLogging();
+    machine.deferred.AwaitGm(workspace_, range_, /*to_write=*/true);
   }
 
   // IBSet and IBWait change nothing until they can complete.
@@ -204,7 +205,7 @@ class SlotStep {
   bool Finish() {
     machine_.budget -= range_.size() / (kSlotsPerUnit * kSlotBytes);
     if (Storage* ub = work_.regions[1]; ub != nullptr && !range_.empty()) {
-      machine_.backlog.AwaitCore(core_.number);
+      machine_.deferred.AwaitCore(core_.number);
       machine_.checker.Touch(*ub, work_.RangeOf(1), Mode::kWrite, {work_.stamp, start_, false});
       std::memcpy(&ub->bytes[work_.extents[1].begin], &workspace_.bytes[range_.begin], kSlotBytes);
     }
@@ -278,7 +279,7 @@ class SlotStep {
 
 int32_t ValueAt(const Machine& machine, Storage& workspace, int64_t offset) {
   int32_t value = 0;
-  machine.backlog.AwaitGm(workspace, {offset, offset + kSlotBytes}, /*to_write=*/false);
+  machine.deferred.AwaitGm(workspace, {offset, offset + kSlotBytes}, /*to_write=*/false);
   std::memcpy(&value, &workspace.bytes[offset], sizeof value);
   return value;
 }

@@ -17,8 +17,8 @@ Machine::Machine(LaunchConfig launch_config, GlobalMemory& device_gm, const Limi
       findings(sites, topology, config.allow, limits.findings),
       advisor(chip, topology, sites, config.oversubscribed()),
       checker(advisor, sites, topology, findings, config.check_uninit,
-              [this] { backlog.AwaitAll(); }),
-      backlog(limits.pool) {}
+              [this] { deferred.AwaitAll(); }),
+      deferred(limits.pool) {}
 
 void Machine::WakeSlotWaiters(const Storage& region, Range range) {
   std::erase_if(slot_waiters, [&](const SlotWaiter& waiter) {
@@ -56,7 +56,7 @@ Storage& Machine::LocalMemory(Core& core, Memory memory) const {
 }
 
 void Machine::RemoveCore(int number) {
-  backlog.AwaitCore(number);
+  deferred.AwaitCore(number);
   const auto gone = cores.extract(number);
   std::erase(runnable, gone.mapped().get());
   for (std::unique_ptr<Storage>& storage : gone.mapped()->memories) {

@@ -11,8 +11,8 @@
 
 #include "server/check/findings.h"
 #include "server/check/memory_checker.h"
-#include "server/device/state/backlog.h"
 #include "server/device/state/core.h"
+#include "server/device/state/deferred_work.h"
 #include "server/device/state/observer.h"
 #include "server/device/state/poll_gate.h"
 
@@ -93,7 +93,7 @@ struct Machine {
   std::map<int, std::unique_ptr<Core>> cores;  // Those whose block is on the chip.
   std::deque<Core*> runnable;
   // After the cores, whose memories its jobs use. Awaiting it changes nothing that can be seen.
-  mutable Backlog backlog;
+  mutable DeferredWork deferred;
 
   struct SlotWaiter {
     Core* core;

@@ -16,18 +16,19 @@ namespace vnpu::device {
 // Bytes end up just as if each had been carried out at once. A core's jobs keep their order, and
 // whoever else is to touch their bytes must await them first, before the shadow memory learns of
 // it: in GM, the shadow tells which jobs those are.
-class Backlog {
+class DeferredWork {
  public:
-  // With no pool, nothing is ever put off.
-  explicit Backlog(std::shared_ptr<compute::Pool> pool) : pool_(std::move(pool)) {}
+  // With no pool, nothing is ever deferred.
+  explicit DeferredWork(std::shared_ptr<compute::Pool> pool) : pool_(std::move(pool)) {}
 
   bool empty() const { return cores_.empty(); }
-  // Whether an instruction that touches so many bytes of the core's memories is better put off.
+  // Whether an instruction that touches so many bytes of the core's memories is worth deferring.
   bool Wants(int core, int64_t bytes) const {
     return pool_ && (bytes >= pool_->grain().job || (!empty() && cores_.contains(core)));
   }
+  // `cost` is in the pool's measure.
   void Add(const check::Stamp& stamp, const Instruction& instruction,
-           const compute::Buffers& buffers, int64_t bytes, compute::Registers& registers);
+           const compute::Buffers& buffers, int64_t cost, compute::Registers& registers);
 
   // For a core's memories and registers.
   void AwaitCore(int core) {
@@ -35,7 +36,7 @@ class Backlog {
   }
   // For bytes of GM. The jobs of the core `except` are not awaited.
   void AwaitGm(Storage& region, check::Range range, bool to_write, int except = -1) {
-    if (!empty() && (to_write || region.shadow.has_writes())) {
+    if (!empty() && (to_write || region.shadow.may_have_writes())) {
       FinishUsers(region, range, to_write, except);
     }
   }
@@ -56,7 +57,7 @@ class Backlog {
 
   void FinishCore(int core);
   void FinishUsers(Storage& region, check::Range range, bool to_write, int except);
-  // With all earlier work of its pipe, for which it stands in the shadow.
+  // And all earlier jobs of its pipe, since the shadow keeps only a line's latest access.
   void Finish(const check::Stamp& stamp);
 
   const std::shared_ptr<compute::Pool> pool_;

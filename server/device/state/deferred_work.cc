@@ -1,14 +1,15 @@
-#include "server/device/state/backlog.h"
+#include "server/device/state/deferred_work.h"
 
 #include <algorithm>
 #include <ranges>
 
 namespace vnpu::device {
 
-void Backlog::Add(const check::Stamp& stamp, const Instruction& instruction,
-                  const compute::Buffers& buffers, int64_t bytes, compute::Registers& registers) {
+void DeferredWork::Add(const check::Stamp& stamp, const Instruction& instruction,
+                       const compute::Buffers& buffers, int64_t cost,
+                       compute::Registers& registers) {
   auto& [queue, in_gm] = cores_.try_emplace(stamp.core, *pool_, registers).first->second;
-  queue.Add(instruction, buffers, bytes);
+  queue.Add(instruction, buffers, cost);
   if (std::ranges::find(instruction.operands, Memory::GM, &Operand::memory) ==
       std::end(instruction.operands)) {
     return;
@@ -17,7 +18,7 @@ void Backlog::Add(const check::Stamp& stamp, const Instruction& instruction,
   in_gm.push_back({stamp.lane, stamp.tick, queue.added()});
 }
 
-void Backlog::FinishCore(int core) {
+void DeferredWork::FinishCore(int core) {
   const auto jobs = cores_.find(core);
   if (jobs == cores_.end()) return;
   compute::Queue& queue = jobs->second.queue;
@@ -25,7 +26,7 @@ void Backlog::FinishCore(int core) {
   cores_.erase(jobs);
 }
 
-void Backlog::FinishUsers(Storage& region, check::Range range, bool to_write, int except) {
+void DeferredWork::FinishUsers(Storage& region, check::Range range, bool to_write, int except) {
   const auto finish = [&](const check::Access& access) {
     if (access.core != except && access.tick != 0) Finish(access);
   };
@@ -37,7 +38,7 @@ void Backlog::FinishUsers(Storage& region, check::Range range, bool to_write, in
   });
 }
 
-void Backlog::Finish(const check::Stamp& stamp) {
+void DeferredWork::Finish(const check::Stamp& stamp) {
   const auto jobs = cores_.find(stamp.core);
   if (jobs == cores_.end() || stamp.lane == Pipe::S) return;
   auto& [queue, in_gm] = jobs->second;
@@ -47,7 +48,7 @@ void Backlog::Finish(const check::Stamp& stamp) {
   }
 }
 
-void Backlog::AwaitAll() {
+void DeferredWork::AwaitAll() {
   for (auto& [core, jobs] : cores_) jobs.queue.HandOver();
   while (!empty()) FinishCore(cores_.begin()->first);
 }
