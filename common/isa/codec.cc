@@ -15,6 +15,7 @@ constexpr size_t kMaxInstructionBytes = 1 + (1 + kWords) * kMaxVarintBytes;
 static_assert(std::endian::native == std::endian::little);
 static_assert(std::has_unique_object_representations_v<Instruction>, "padding would be sent");
 static_assert(kWords == 23 && offsetof(Instruction, operands) == 56 && sizeof(Operand) == 32);
+static_assert(offsetof(Operand, offset) == 0 && offsetof(Operand, limit) == 8);
 static_assert(offsetof(Instruction, site) == kSiteWord * sizeof(uint64_t));
 
 uint64_t WordOf(const Instruction& instruction, int word) {
@@ -123,8 +124,10 @@ void Decoder::Start(std::string_view packed) {
 
 const Instruction& Decoder::Next() {
   const char* in = next_;
-  Instruction& instruction = registers_[static_cast<uint8_t>(*in++)];
-  for (uint64_t changed = TakeVarint(in); changed != 0; changed &= changed - 1) {
+  last_register_ = static_cast<uint8_t>(*in++);
+  last_changes_ = TakeVarint(in);
+  Instruction& instruction = registers_[last_register_];
+  for (uint64_t changed = last_changes_; changed != 0; changed &= changed - 1) {
     const int word = std::countr_zero(changed);
     SetWord(instruction, word, WordOf(instruction, word) ^ TakeVarint(in));
   }

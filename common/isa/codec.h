@@ -62,8 +62,19 @@ class Decoder {
   // Valid until the next call.
   const Instruction& Next();
 
+  // These concern the last instruction. One line of a loop tends to keep its register.
+  int last_register() const { return last_register_; }
+  // Whether it differs from the register's previous one in at most that operand's offset and limit.
+  bool HasOnlyMoved(int operand) const {
+    const size_t word = (offsetof(Instruction, operands) + operand * sizeof(Operand)) / 8;
+    return (last_changes_ & ~(uint64_t{3} << word)) == 0;
+  }
+  bool HasRepeated() const { return last_changes_ == 0; }
+
  private:
   CodecRegisters registers_;
+  int last_register_ = 0;
+  uint64_t last_changes_ = 0;
   const char* next_ = nullptr;
   const char* end_ = nullptr;
 };

@@ -23,7 +23,8 @@ class Clock {
   // For a clock that belongs to no core, such as that of a signal from several senders.
   static constexpr int kNoCore = -1;
 
-  explicit Clock(int core = kNoCore) : core_(core) {}
+  Clock() : Clock(kNoCore) {}
+  explicit Clock(int core) : core_(core) {}
 
   bool Covers(const Stamp& stamp) const {
     return stamp.tick <= Known(stamp.core, stamp.lane) || CoversAlone(stamp);

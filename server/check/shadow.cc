@@ -30,15 +30,18 @@ void Check(const Shadow::History& history, Range range, Mode mode, const Viewpoi
   if (mode != Mode::kAtomic) std::ranges::for_each(history.updates, check);
 }
 
+auto KeyOf(const Access& access) {
+  return std::tuple(access.core, access.lane, access.site, access.mode);
+}
+
 // Returns how many accesses it has added.
 int64_t KeepLatest(auto& accesses, const Access& access) {
   if (accesses.empty()) {
     accesses.push_back(access);
     return 1;
   }
-  const auto key = [](const Access& a) { return std::tuple(a.core, a.lane, a.site, a.mode); };
-  const auto place = std::ranges::lower_bound(accesses, key(access), {}, key);
-  if (place == accesses.end() || key(*place) != key(access)) {
+  const auto place = std::ranges::lower_bound(accesses, KeyOf(access), {}, KeyOf);
+  if (place == accesses.end() || KeyOf(*place) != KeyOf(access)) {
     accesses.insert(place, access);
     return 1;
   }
@@ -65,6 +68,31 @@ int64_t Remember(Shadow::History& history, const Access& access) {
     history.reads.clear();
   }
   return history.size() - size_before;
+}
+
+// What Check and Remember come to for a tile's buffer, which one line writes and one reads, if
+// there is no race. False if it has done nothing.
+bool TryUpdatePlainly(Shadow::History& history, Mode mode, const Viewpoint& view, int64_t& size) {
+  auto& reads = history.reads;
+  if (!history.updates.empty() || reads.size() > 1 ||
+      (history.write.tick != 0 && !view.Follows(history.write))) {
+    return false;
+  }
+  const Stamp& stamp = view.stamp;
+  if (mode == Mode::kWrite && (reads.empty() || view.Follows(reads[0]))) {
+    history.rewritten = Rewrites(stamp, history);
+    history.write = {stamp, mode};
+    size -= std::ssize(reads);
+    reads.clear();
+  } else if (mode == Mode::kRead && reads.empty()) {
+    reads.push_back({stamp, mode});
+    ++size;
+  } else if (mode == Mode::kRead && KeyOf(reads[0]) == KeyOf({stamp, mode})) {
+    if (reads[0].tick < stamp.tick) reads[0] = {stamp, mode};
+  } else {
+    return false;
+  }
+  return true;
 }
 
 bool WouldBecome(const Shadow::History& history, const Access& access,
@@ -199,9 +227,26 @@ void Shadow::LookAhead(Segments::iterator segment) {
 
 [[gnu::flatten]] int64_t Shadow::Record(Range range, Mode mode, const Viewpoint& view,
                                         std::vector<Conflict>& conflicts) {
+  // Most accesses are to just the bytes of an earlier one.
+  const Hint& hint = HintFor(range.begin);
+  if (hint.generation == generation_ && !is_logging_ && view.stamp.lane != Pipe::S) {
+    const auto segment = hint.segment;
+    if (segment->second.begin == range.begin && segment->first == range.end &&
+        TryUpdatePlainly(segment->second.history, mode, view, size_)) {
+      segment->second.is_edge = true;
+      if (hints_.size() == kMostHints) LookAhead(segment);
+      return 1;
+    }
+  }
+  return RecordOrLog(range, mode, view, conflicts);
+}
+
+[[gnu::flatten, gnu::noinline]] int64_t Shadow::RecordOrLog(Range range, Mode mode,
+                                                            const Viewpoint& view,
+                                                            std::vector<Conflict>& conflicts) {
   if (range.empty()) return 0;
   const Access access{view.stamp, mode};
-  if (is_logging_) [[unlikely]] {
+  if (is_logging_) {
     if (mode == Mode::kRead && access.lane != Pipe::S) {
       log_.Add(access, range);
       return 1;

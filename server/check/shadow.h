@@ -87,6 +87,8 @@ class Shadow {
   };
 
   void EmptyLog();
+  int64_t RecordOrLog(Range range, Mode mode, const Viewpoint& view,
+                      std::vector<Conflict>& conflicts);
   int64_t RecordInHistories(Range range, const Access& access, const Viewpoint& view,
                             std::vector<Conflict>& conflicts);
   // Makes `offset` a boundary, and returns the part before it.

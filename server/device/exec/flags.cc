@@ -146,9 +146,10 @@ bool TryWait(Machine& machine, Core& core, const Work& work) {
   AddToRecent(core, *flag, sets, stamp());
   flag->lead = 1 - raised;
   if (sets) {
-    flag->sets.Push({pipe.clock}, machine.signal_room);
-    flag->sets.back().clock.Advance(name, core.tick);
-    flag->sets.back().origin = stamp();
+    Signal& set = flag->sets.PushFirst(machine.signal_room);
+    set.clock = pipe.clock;
+    set.clock.Advance(name, core.tick);
+    set.origin = stamp();
     flag->last_set = stamp();
   } else {
     pipe.clock.Acquire(flag->sets.front().clock);

@@ -11,6 +11,7 @@
 #include "server/device/exec/flags.h"
 #include "server/device/exec/l0c_order.h"
 #include "server/device/exec/legality.h"
+#include "server/device/exec/placements.h"
 #include "server/device/exec/polls.h"
 #include "server/device/exec/scalars.h"
 #include "server/device/exec/slots.h"
@@ -223,9 +224,10 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
   return true;
 }
 
-[[gnu::flatten, gnu::noinline]] void IssueAsWork(Machine& machine, Core& core, Client* client,
-                                                 Pipe seat, const Instruction& instruction,
-                                                 check::SiteId site, Call call) {
+}  // namespace
+
+[[gnu::flatten]] void IssueAsWork(Machine& machine, Core& core, Client* client, Pipe seat,
+                                  const Instruction& instruction, check::SiteId site, Call call) {
   Work work(instruction,
             {.core = core.number,
              .site = site,
@@ -233,7 +235,9 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
              .in_program_order = core.has_issuer,
              .behind_open_wait = core.open_waits > 0},
             client, call);
-  if (std::optional<Fault> fault = Place(machine, core, seat, work)) {
+  if (std::optional<Fault> fault = client != nullptr
+                                       ? PlaceFromFeed(machine, core, seat, *client->feed, work)
+                                       : Place(machine, core, seat, work)) {
     return Refuse(machine, core, work, std::move(*fault));
   }
   ++machine.instructions;
@@ -267,25 +271,6 @@ bool TryStart(Machine& machine, Core& core, Work& work) {
   }
   pipe.queue.push_back(std::move(work));
   ++core.queued;
-}
-
-}  // namespace
-
-void Issue(Machine& machine, Core& core, Client* client, Pipe seat, const Instruction& instruction,
-           check::SiteId site, Call call) {
-  --machine.budget;
-  // Most instructions are flags, and making one a Work would cost more than all that it does.
-  const bool may_cut_short = instruction.kind == Kind::kFlag && call.ticket == 0 &&
-                             core.has_issuer && !machine.config.seed &&
-                             machine.observer == nullptr && !core.scalar.unsettled &&
-                             !core.scalar.just_flushed;
-  if (!may_cut_short || !TryFlagAtOnce(machine, core, instruction, site)) {
-    return IssueAsWork(machine, core, client, seat, instruction, site, call);
-  }
-  ++machine.instructions;
-  ++machine.progress;
-  core.scalar.shares_tick = false;
-  if (core.queued > 0) StartAll(machine, core);
 }
 
 bool StartNext(Machine& machine, Core& core, Pipe pipe) {

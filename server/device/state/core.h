@@ -168,6 +168,15 @@ struct ScalarUnit {
   bool shares_tick = false;  // The previous instruction was a scalar access that nobody can watch.
 };
 
+// What legality found for an instruction that computes.
+struct Placement {
+  compute::Extents extents;
+  std::array<Storage*, kMaxOperands> regions = {};
+  check::Lane lane = check::kIssuerLane;  // Stays that if it was not legal.
+  int in_gm = -1;                         // The operand, if there is one.
+  int64_t gm_offset = 0;
+};
+
 // A client's batches, decoded only as they are issued.
 struct Feed {
   struct Entry {
@@ -178,7 +187,8 @@ struct Feed {
   };
 
   std::list<Entry> batches;
-  Decoder decoder;  // At the first batch, once `started`.
+  Decoder decoder;                    // At the first batch, once `started`.
+  std::vector<Placement> placements;  // Of the last in each of the decoder's registers.
   bool started = false;
   bool closed = false;  // The last batch has come.
   size_t bytes = 0;

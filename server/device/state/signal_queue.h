@@ -20,35 +20,43 @@ class SignalQueue {
  public:
   bool empty() const { return size_ == 0; }
   uint64_t size() const { return size_; }
-  const Signal& front() const { return runs_.front().signal; }
-  const Signal& back() const { return runs_.back().signal; }
-  Signal& back() { return runs_.back().signal; }
+  const Signal& front() const { return first_.signal; }
+  const Signal& back() const { return later_.empty() ? first_.signal : later_.back().signal; }
+
+  // For an empty queue. Returns the new signal, which the caller must fill in.
+  Signal& PushFirst(SignalRoom& room) {
+    size_ = first_.copies = 1;
+    --room.left;
+    return first_.signal;
+  }
 
   void Push(Signal signal, SignalRoom& room) {
+    if (empty()) {
+      PushFirst(room) = std::move(signal);
+      return;
+    }
     ++size_;
-    if (room.left <= 0 && !runs_.empty()) {
-      runs_.back() = {std::move(signal), runs_.back().copies + 1};
+    if (room.left <= 0) {
+      Run& newest = later_.empty() ? first_ : later_.back();
+      newest = {std::move(signal), newest.copies + 1};
     } else {
       --room.left;
-      if (runs_.full()) runs_.set_capacity(2 * runs_.capacity() + 1);
-      runs_.push_back({std::move(signal), 1});
+      if (later_.full()) later_.set_capacity(2 * later_.capacity() + 1);
+      later_.push_back({std::move(signal), 1});
     }
   }
 
   void Pop(SignalRoom& room) {
     --size_;
-    if (--runs_.front().copies > 0) return;
+    if (--first_.copies > 0) return;
     ++room.left;
-    runs_.pop_front();
-    // Otherwise every flag of every core could keep the room that it once needed.
-    if (runs_.capacity() > kKeptCapacity && runs_.size() < runs_.capacity() / 4) {
-      runs_.set_capacity(runs_.capacity() / 2);
-    }
+    if (!empty()) MoveUp();
   }
 
   template <typename Visit>
   void ForEach(Visit visit) const {
-    for (const Run& run : runs_) visit(run.signal);
+    if (!empty()) visit(first_.signal);
+    for (const Run& run : later_) visit(run.signal);
   }
 
  private:
@@ -56,10 +64,20 @@ class SignalQueue {
 
   struct Run {
     Signal signal;
-    uint64_t copies;
+    uint64_t copies = 0;
   };
 
-  boost::circular_buffer<Run> runs_;  // Unlike a deque, it allocates nothing in a steady state.
+  [[gnu::noinline]] void MoveUp() {
+    first_ = std::move(later_.front());
+    later_.pop_front();
+    // Otherwise every flag of every core could keep the room that it once needed.
+    if (later_.capacity() > kKeptCapacity && later_.size() < later_.capacity() / 4) {
+      later_.set_capacity(later_.capacity() / 2);
+    }
+  }
+
+  Run first_;                          // Apart, as it is nearly always the only one.
+  boost::circular_buffer<Run> later_;  // Unlike a deque, it allocates nothing in a steady state.
   uint64_t size_ = 0;
 };
 

@@ -1,0 +1,60 @@
+// A line of a loop repeats its instruction, or moves it along GM. Only its bounds are then in
+// doubt.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "common/isa/table.h"
+#include "server/device/exec/legality.h"
+
+namespace vnpu::device {
+
+// Makes `last` hold for the instruction that followed it in its register, unless Place might find
+// something new.
+inline bool TryFollow(Placement& last, const Decoder& decoder, const Instruction& instruction) {
+  if (last.lane == check::kIssuerLane) return false;
+  if (decoder.HasRepeated()) return true;
+  if (last.in_gm < 0 || !decoder.HasOnlyMoved(last.in_gm)) return false;
+  compute::Extent& extent = last.extents[last.in_gm];
+  const int64_t offset = instruction.operands[last.in_gm].offset;
+  const int64_t size = last.regions[last.in_gm]->size();
+  if (offset < 0 || offset > size || (offset & (extent.alignment - 1)) != 0) return false;
+  const int64_t shift = offset - std::exchange(last.gm_offset, offset);
+  extent.begin += shift;
+  extent.end += shift;
+  return extent.begin >= 0 && extent.end <= size;
+}
+
+inline Placement PlacementOf(const Work& work) {
+  Placement placement{work.extents, work.regions, work.stamp.lane};
+  for (int i = 0; i < kMaxOperands; ++i) {
+    if (work.regions[i] == nullptr || work.regions[i]->memory != Memory::GM) continue;
+    if (work.RangeOf(i).empty() || work.depends_on_data()) return {};
+    placement.in_gm = i;
+    placement.gm_offset = work.instruction.operands[i].offset;
+  }
+  return placement;
+}
+
+// As Place, for the instruction that `feed` has just decoded.
+inline std::optional<Fault> PlaceFromFeed(Machine& machine, Core& core, Pipe client_pipe,
+                                          Feed& feed, Work& work) {
+  // In an open launch, the allocation may have been freed since.
+  if (!Computes(work.instruction.kind) || machine.config.open) {
+    return Place(machine, core, client_pipe, work);
+  }
+  if (feed.placements.empty()) feed.placements.resize(kCodecRegisters);
+  Placement& last = feed.placements[feed.decoder.last_register()];
+  if (TryFollow(last, feed.decoder, work.instruction)) {
+    work.extents = last.extents;
+    work.regions = last.regions;
+    work.stamp.lane = last.lane;
+    return std::nullopt;
+  }
+  std::optional<Fault> fault = Place(machine, core, client_pipe, work);
+  last = fault ? Placement() : PlacementOf(work);
+  return fault;
+}
+
+}  // namespace vnpu::device
