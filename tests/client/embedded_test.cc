@@ -71,6 +71,23 @@ TEST_F(EmbeddedTest, AClientsRoundingModeIsItsOwn) {
   EXPECT_EQ(sum.ToDouble(), 1);
 }
 
+TEST(Embedded, ThreadsDoNotInheritARoundingMode) {
+  constexpr int kFloats = 16 << 10;
+  std::fesetround(FE_UPWARD);
+  Device device = Embed().Join({});
+  const Tensor gm = device.Allocate(DataType::kFloat, kFloats);
+  const Tensor ub = LocalTensor(Memory::UB, 0, DataType::kFloat, kFloats);
+  // Any one of these sums that rounds up stays in the result.
+  device.StartLaunch({.autosync = true}).Run([&](Core& core) {
+    core.Duplicate(ub, 1);
+    for (int i = 0; i < 5000; ++i) core.Adds(ub, ub, 0x1p-30);
+    core.PipeBarrier(Pipe::ALL);
+    core.DataCopy(gm, ub);
+  });
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(device.Expect(gm, 1).Text(), "");
+}
+
 TEST_F(EmbeddedTest, AClientThatIsHeldBackGoesOnWhenItsPipeDoes) {
   const Launch launch = device_.StartLaunch({.blocks = 2});
   const auto stream = FullStream();

@@ -16,7 +16,7 @@ target_include_directories(vnpu_test_model PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(vnpu_test_model PUBLIC vnpu::device PRIVATE fmt::fmt)
 vnpu_test(order_test SOURCES order_test.cc read_log_test.cc scalar_log_test.cc model/heap.cc
           LIBRARIES vnpu_test_model)
-vnpu_test(device_test SOURCES device_test.cc LIBRARIES vnpu_test_model)
+vnpu_test(device_test SOURCES device_test.cc placements_test.cc LIBRARIES vnpu_test_model)
 vnpu_test(redundancy_test SOURCES redundancy_test.cc LIBRARIES vnpu_test_model vnpu::redundancy)
 vnpu_test(threads_test SOURCES threads_test.cc LIBRARIES vnpu_test_model vnpu::record)
 vnpu_test(common_test SOURCES common_test.cc LIBRARIES vnpu::wire)

@@ -37,9 +37,11 @@ struct Rig::Parts {
 
   device::Batch BatchOf(const std::vector<Instruction>& code) {
     device::Batch batch{.sites_are_its_own = true};
+    std::map<uint32_t, uint32_t> by_line;
     for (const Instruction& instruction : code) {
-      batch.sites.push_back(SiteOf(instruction));
-      encoder.Add(instruction, batch.sites.size());
+      const auto [site, is_new] = by_line.try_emplace(instruction.site, by_line.size() + 1);
+      if (is_new) batch.sites.push_back(SiteOf(instruction));
+      encoder.Add(instruction, site->second);
     }
     batch.packed = encoder.Take();
     return batch;
