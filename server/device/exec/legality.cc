@@ -123,7 +123,7 @@ class Judge {
     return !machine_.config.oversubscribed() ||
            Fail(FindingKind::kOversubscribed,
                 "cores synchronise, but only {} of the launch's {} blocks run at once, so the "
-                "hardware would hang",
+                "hardware can hang",
                 machine_.config.resident_blocks, machine_.topology.blocks());
   }
 
