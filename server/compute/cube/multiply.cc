@@ -124,8 +124,8 @@ template <typename Set, int kWidth, typename T>
 template <int kNarrow, typename T>
 void MultiplyWith(InstructionSet set, const PackedProduct<T>& product) {
   WithInstructionSet(set, [&]<typename Set>(Set /*set*/) {
-    product.width == kNarrow ? Set::template Run<MultiplyTiles<Set, kNarrow, T>>(product)
-                             : Set::template Run<MultiplyTiles<Set, 2 * kNarrow, T>>(product);
+    if (product.width == kNarrow) return Set::template Run<MultiplyTiles<Set, kNarrow, T>>(product);
+    Set::template Run<MultiplyTiles<Set, 2 * kNarrow, T>>(product);
   });
 }
 
