@@ -15,6 +15,7 @@ elseif(VNPU_SANITIZE_THREADS)
 endif()
 
 find_package(Threads REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)

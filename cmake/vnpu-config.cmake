@@ -3,6 +3,7 @@
 include(CMakeFindDependencyMacro)
 find_dependency(ZLIB)
 find_dependency(Threads)
+find_dependency(OpenSSL)
 find_dependency(Protobuf)
 find_dependency(gRPC CONFIG)
 find_dependency(Boost 1.81 CONFIG)

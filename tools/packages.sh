@@ -3,7 +3,7 @@
 
 build_packages=(
   cmake g++ llvm-19-dev ninja-build pkg-config
-  libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libprotobuf-dev libspdlog-dev
+  libboost1.81-dev libcli11-dev libfmt-dev libgrpc++-dev libprotobuf-dev libspdlog-dev libssl-dev
   prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc zlib1g-dev
 )
 # What configuring looks for must be there the first time, whichever command that is.

@@ -3,6 +3,7 @@
 #include <absl/synchronization/mutex.h>
 #include <fmt/core.h>
 #include <grpcpp/create_channel.h>
+#include <openssl/crypto.h>
 
 #include <algorithm>
 
@@ -28,6 +29,8 @@ std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const ConnectOptions& op
   if (options.tls_cert.empty() != options.tls_key.empty()) {
     throw InvalidArgument("mutual TLS needs both a certificate and its key");
   }
+  // gRPC's threads may still be shaking hands as the process exits.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   const auto read = [](const std::string& path) { return path.empty() ? "" : ReadFile(path); };
   return grpc::SslCredentials(
       {read(options.tls_ca), read(options.tls_key), read(options.tls_cert)});
