@@ -28,13 +28,18 @@ void ReadLog::DropRepeats() {
                           std::tuple(access.core, access.lane, access.site, access.mode));
   };
   const auto latest_first = [&](const Entry& a, const Entry& b) {
+    const int64_t distance = a.pieces.first.begin - b.pieces.first.begin;
+    if (distance != 0) return distance < 0;
     const auto order = key(a) <=> key(b);
     return order != 0 ? order < 0 : a.access.tick > b.access.tick;
   };
   const auto fresh = entries_.begin() + static_cast<ptrdiff_t>(distinct_entries_);
   std::sort(fresh, entries_.end(), latest_first);
   std::inplace_merge(entries_.begin(), fresh, entries_.end(), latest_first);
-  entries_.erase(std::ranges::unique(entries_, {}, key).begin(), entries_.end());
+  const auto repeats = [&](const Entry& a, const Entry& b) {
+    return a.pieces.first.begin == b.pieces.first.begin && key(a) == key(b);
+  };
+  entries_.erase(std::ranges::unique(entries_, repeats).begin(), entries_.end());
   distinct_entries_ = entries_.size();
   pieces_ = 0;
   for (const Entry& entry : entries_) pieces_ += entry.pieces.count;

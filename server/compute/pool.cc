@@ -12,6 +12,7 @@ namespace {
 
 // What a job counts as beside its bytes, so that the backlog bounds their number too.
 constexpr int64_t kWorkOfAnyJob = 4096;
+constexpr size_t kMostSpareBatches = 128;
 
 }  // namespace
 
@@ -43,30 +44,38 @@ void Pool::Help(Lock& lock) {
   ready_.empty() ? turn_ended_.wait(lock) : ready_.front()->TakeTurn(lock);
 }
 
+void Pool::Retire(Batches& batches) {
+  for (Batch& batch : batches) {
+    backlog_ -= std::exchange(batch.work, 0);
+    batch.jobs.clear();
+  }
+  spare_.splice(spare_.begin(), batches);
+  if (spare_.size() > kMostSpareBatches) spare_.resize(kMostSpareBatches);
+}
+
 Queue::~Queue() {
   Pool::Lock lock(pool_.mutex_);
-  pool_.backlog_ -= std::exchange(handed_over_, {}).work;
+  pool_.Retire(handed_over_);
   std::erase(pool_.ready_, this);
   pool_.turn_ended_.notify_all();
   pool_.turn_ended_.wait(lock, [&] { return !in_turn_; });
 }
 
 void Queue::Add(const Instruction& instruction, const Buffers& buffers, int64_t work) {
-  collected_.each.push_back({instruction, buffers});
+  collected_.jobs.push_back({instruction, buffers});
   collected_.work += work + kWorkOfAnyJob;
   ++added_;
   if (collected_.work >= pool_.grain_.batch) HandOver();
 }
 
 void Queue::HandOver() {
-  if (collected_.each.empty()) return;
+  if (collected_.jobs.empty()) return;
   Pool::Lock lock(pool_.mutex_);
-  const bool becomes_ready = handed_over_.each.empty() && !in_turn_;
-  handed_over_.each.insert(handed_over_.each.end(), collected_.each.begin(), collected_.each.end());
-  handed_over_.work += collected_.work;
-  pool_.backlog_ += std::exchange(collected_.work, 0);
-  collected_.each.clear();
-  if (becomes_ready) pool_.ready_.push_back(this);
+  if (pool_.spare_.empty()) pool_.spare_.emplace_back().jobs.reserve(collected_.jobs.size());
+  if (handed_over_.empty() && !in_turn_) pool_.ready_.push_back(this);
+  handed_over_.splice(handed_over_.end(), pool_.spare_, pool_.spare_.begin());
+  pool_.backlog_ += collected_.work;
+  std::swap(handed_over_.back(), collected_);
   if (pool_.backlog_ < pool_.grain_.batch) return;
 
   while (std::ssize(pool_.threads_) < pool_.own_threads_) {
@@ -78,10 +87,10 @@ void Queue::HandOver() {
 
 void Queue::Finish(uint64_t jobs) {
   if (done() >= jobs) return;
-  if (done() + collected_.each.size() == added_) {
+  if (done() + collected_.jobs.size() == added_) {
     // The pool has none of them, and waking a thread only to wait for it would gain nothing.
     const std::exception_ptr failure = Execute(collected_);
-    collected_.each.clear();
+    collected_.jobs.clear();
     collected_.work = 0;
     if (!failure) return done_.store(added_, std::memory_order_release);
     const Pool::Lock lock(pool_.mutex_);
@@ -95,9 +104,9 @@ void Queue::Finish(uint64_t jobs) {
   }
 }
 
-std::exception_ptr Queue::Execute(const Jobs& jobs) {
+std::exception_ptr Queue::Execute(const Pool::Batch& batch) {
   try {
-    for (const Job& job : jobs.each) compute::Execute(job.instruction, job.buffers, registers_);
+    for (const auto& job : batch.jobs) compute::Execute(job.instruction, job.buffers, registers_);
     return nullptr;
   } catch (const std::exception&) {
     return std::current_exception();
@@ -106,18 +115,19 @@ std::exception_ptr Queue::Execute(const Jobs& jobs) {
 
 void Queue::TakeTurn(Pool::Lock& lock) {
   std::erase(pool_.ready_, this);
-  std::swap(running_, handed_over_);
+  Pool::Batches batches = std::exchange(handed_over_, {});
   in_turn_ = true;
   std::exception_ptr failure = failure_;
   lock.unlock();
-  if (!failure) failure = Execute(running_);
+  for (const Pool::Batch& batch : batches) {
+    if (!failure) failure = Execute(batch);
+    if (!failure) done_.fetch_add(batch.jobs.size(), std::memory_order_release);
+  }
   lock.lock();
-  if (!failure) done_.fetch_add(running_.each.size(), std::memory_order_release);
-  failure_ = failure;
+  if (failure) failure_ = failure;
   in_turn_ = false;
-  pool_.backlog_ -= std::exchange(running_.work, 0);
-  running_.each.clear();
-  if (!handed_over_.each.empty()) {
+  pool_.Retire(batches);
+  if (!handed_over_.empty()) {
     pool_.ready_.push_back(this);
     pool_.has_work_.notify_one();
   }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <exception>
+#include <list>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -39,9 +40,21 @@ class Pool {
   friend class Queue;
   using Lock = std::unique_lock<std::mutex>;
 
+  struct Job {
+    Instruction instruction;
+    Buffers buffers;
+  };
+  struct Batch {
+    std::vector<Job> jobs;
+    int64_t work = 0;
+  };
+  using Batches = std::list<Batch>;
+
   void Serve();
   // Does the jobs of a queue that is ready, or else waits for another thread to finish some.
   void Help(Lock& lock);
+  // Takes batches that are done or dropped out of the backlog.
+  void Retire(Batches& batches);
 
   const int own_threads_;
   const Grain grain_;
@@ -51,6 +64,7 @@ class Pool {
   std::condition_variable turn_ended_;
   std::deque<class Queue*> ready_;  // They have jobs, and no thread is at them.
   int64_t backlog_ = 0;
+  Batches spare_;  // Empty ones keep their memory, as fresh pages cost more than filling them.
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };
@@ -77,32 +91,21 @@ class Queue {
  private:
   friend class Pool;
 
-  struct Job {
-    Instruction instruction;
-    Buffers buffers;
-  };
-  struct Jobs {
-    std::vector<Job> each;
-    int64_t work = 0;
-  };
-
   // Returns what a job threw, having skipped the rest.
-  std::exception_ptr Execute(const Jobs& jobs);
+  std::exception_ptr Execute(const Pool::Batch& batch);
   // Does all that was handed over, with `lock` released meanwhile. The queue must be ready.
   void TakeTurn(Pool::Lock& lock);
 
   Pool& pool_;
   Registers& registers_;
-  Jobs collected_;
+  Pool::Batch collected_;
   uint64_t added_ = 0;
   std::atomic<uint64_t> done_ = 0;  // Stops short of a job that threw.
 
   // Guarded by the pool's mutex.
-  Jobs handed_over_;
+  Pool::Batches handed_over_;
   bool in_turn_ = false;
   std::exception_ptr failure_;
-
-  Jobs running_;  // Only the thread that is in a turn uses these.
 };
 
 }  // namespace vnpu::compute
