@@ -4,6 +4,9 @@ add_compile_options(-DNDEBUG -gline-tables-only -fsanitize=thread)
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib/linux
                 OUTPUT_VARIABLE runtime_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_link_options(-fsanitize=thread -shared-libsan LINKER:-rpath,${runtime_folder})
+# From tests/sanitize. As an option too, since it must come before gRPC.
+link_libraries($<BUILD_INTERFACE:vnpu_grpc_order>)
+add_link_options($<TARGET_FILE:vnpu_grpc_order>)
 
 function(vnpu_adapt_to_thread_sanitizer)
   foreach(name common compute)

@@ -15,6 +15,7 @@ add_subdirectory(unit)
 add_subdirectory(service)
 add_subdirectory(client)
 add_subdirectory(fuzz)
+add_subdirectory(sanitize)
 add_subdirectory(integration)
 # A sanitized runtime cannot be loaded into a plain Python.
 if(NOT VNPU_SANITIZE AND NOT VNPU_SANITIZE_THREADS)

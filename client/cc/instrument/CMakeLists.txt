@@ -12,7 +12,7 @@ vnpu_source_target(vnpu_instrument)
 target_include_directories(vnpu_instrument SYSTEM PRIVATE ${VNPU_LLVM_HEADERS})
 target_compile_options(vnpu_instrument PRIVATE -O1 -DNDEBUG)
 set_target_properties(vnpu_instrument PROPERTIES
-  PREFIX "" OUTPUT_NAME instrument-clang-19
+  LINK_LIBRARIES "" PREFIX "" OUTPUT_NAME instrument-clang-19
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/vnpu>)
 add_dependencies(vnpu_ascendc vnpu_instrument)
 
