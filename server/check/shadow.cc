@@ -79,7 +79,8 @@ bool TryUpdatePlainly(Shadow::History& history, Mode mode, const Viewpoint& view
     return false;
   }
   const Stamp& stamp = view.stamp;
-  if (mode == Mode::kWrite && (reads.empty() || view.Follows(reads[0]))) {
+  const bool overwrites = mode == Mode::kWrite || mode == Mode::kPretendedWrite;
+  if (overwrites && (reads.empty() || view.Follows(reads[0]))) {
     history.rewritten = Rewrites(stamp, history);
     history.write = {stamp, mode};
     size -= std::ssize(reads);

@@ -24,7 +24,7 @@ namespace {
 
 // A search for hangs looks at every core. It runs whenever the launch comes to rest, but while that
 // is busy, only often enough to stay a small part of the work.
-constexpr int64_t kWorkPerCoreBetweenSearches = 256;
+constexpr int64_t kWorkPerCoreBetweenSearches = 1024;
 // Counting what the checker remembers looks at every allocation.
 constexpr int64_t kWorkBetweenCounts = 1 << 16;
 // A range's history, its node in the shadow, and its share of the hints.

@@ -10,6 +10,14 @@
 
 namespace vnpu::device {
 
+// Only the start of a tile, as the processor follows a longer one by itself.
+inline void Prefetch(const Storage& region, int64_t offset) {
+  constexpr int kLineBytes = 64;
+  constexpr int kBytes = 4 * kLineBytes;
+  if (offset < 0 || offset > region.size() - kBytes) return;
+  for (int i = 0; i < kBytes; i += kLineBytes) __builtin_prefetch(&region.bytes[offset + i]);
+}
+
 // Makes `last` hold for the instruction that followed it in its register, unless Place might find
 // something new.
 inline bool TryFollow(Placement& last, const Decoder& decoder, const Instruction& instruction) {
@@ -23,6 +31,8 @@ inline bool TryFollow(Placement& last, const Decoder& decoder, const Instruction
   const int64_t shift = offset - std::exchange(last.gm_offset, offset);
   extent.begin += shift;
   extent.end += shift;
+  // The line's next pass is likely to move as far again.
+  Prefetch(*last.regions[last.in_gm], extent.begin + shift);
   return extent.begin >= 0 && extent.end <= size;
 }
 
