@@ -29,7 +29,8 @@ std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const ConnectOptions& op
   if (options.tls_cert.empty() != options.tls_key.empty()) {
     throw InvalidArgument("mutual TLS needs both a certificate and its key");
   }
-  // gRPC's threads may still be shaking hands as the process exits.
+  // Keeps OpenSSL from cleaning up at exit, when gRPC's threads may still be in a handshake. It has
+  // no effect in a process that has used OpenSSL already.
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   const auto read = [](const std::string& path) { return path.empty() ? "" : ReadFile(path); };
   return grpc::SslCredentials(

@@ -70,8 +70,8 @@ int64_t Remember(Shadow::History& history, const Access& access) {
   return history.size() - size_before;
 }
 
-// What Check and Remember come to for a tile's buffer, which one line writes and one reads, if
-// there is no race. False if it has done nothing.
+// The fast path of Check and Remember: at most one read, no updates and no race, as in a tile's
+// buffer. False if it has done nothing.
 bool TryUpdatePlainly(Shadow::History& history, Mode mode, const Viewpoint& view, int64_t& size) {
   auto& reads = history.reads;
   if (!history.updates.empty() || reads.size() > 1 ||

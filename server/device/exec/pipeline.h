@@ -18,9 +18,9 @@ void StartAll(Machine& machine, Core& core);
 void IssueAsWork(Machine& machine, Core& core, Client* client, Pipe seat,
                  const Instruction& instruction, check::SiteId site, Call call);
 
-// Judges an instruction and hands it to its pipe. It is the last that the feed of `client` has
-// decoded. `client` is null for an anonymous call, and `seat` then names the pipe that it stands
-// for.
+// Judges an instruction and hands it to its pipe. It must be the one that the feed of `client`
+// has just decoded. `client` is null for an anonymous call, and `seat` then names the pipe that it
+// stands for.
 inline void Issue(Machine& machine, Core& core, Client* client, Pipe seat,
                   const Instruction& instruction, check::SiteId site, Call call) {
   --machine.budget;

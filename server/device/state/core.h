@@ -172,8 +172,8 @@ struct ScalarUnit {
 struct Placement {
   compute::Extents extents;
   std::array<Storage*, kMaxOperands> regions = {};
-  check::Lane lane = check::kIssuerLane;  // Stays that if it was not legal.
-  int in_gm = -1;                         // The operand, if there is one.
+  check::Lane lane = check::kIssuerLane;  // kIssuerLane: nothing is cached.
+  int gm_operand = -1;                    // Its index, or -1.
   int64_t gm_offset = 0;
 };
 
@@ -188,7 +188,7 @@ struct Feed {
 
   std::list<Entry> batches;
   Decoder decoder;                    // At the first batch, once `started`.
-  std::vector<Placement> placements;  // Of the last in each of the decoder's registers.
+  std::vector<Placement> placements;  // One for each of the decoder's registers.
   bool started = false;
   bool closed = false;  // The last batch has come.
   size_t bytes = 0;
