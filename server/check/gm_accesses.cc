@@ -35,7 +35,9 @@ void GmAccesses::AddLogged(const Region& allocation, const SiteTable& sites) {
   for (const auto& [access, pieces] : allocation.shadow.log().entries()) {
     Reads& reads = by_line[{sites.LineKey(access.site), access.lane}];
     reads.access = access;
-    reads.pieces.push_back(pieces);
+    // A walk through GM leaves little to sort if its tiles are joined at once.
+    if (reads.pieces.empty() || !reads.pieces.back().TryWiden(pieces))
+      reads.pieces.push_back(pieces);
   }
   for (auto& [line, reads] : by_line) {
     for (const Range range : Sorted(std::move(reads.pieces))) {

@@ -47,16 +47,12 @@ void ReadLog::DropRepeats() {
 }
 
 std::vector<Range> Sorted(std::vector<ReadLog::Pieces> all) {
-  std::ranges::sort(all, {}, ShapeAndPlaceOf);
+  std::ranges::sort(all, {}, [](const auto& pieces) { return ShapeAndPlaceOf(pieces); });
   std::vector<Range> ranges;
   for (auto next = all.begin(); next != all.end();) {
     // Tiles that lie side by side make wider pieces, and at last whole rows.
     ReadLog::Pieces wide = *next;
-    for (; next != all.end() && next->stride == wide.stride && next->count == wide.count &&
-           next->first.begin <= wide.first.end;
-         ++next) {
-      wide.first.end = std::max(wide.first.end, next->first.end);
-    }
+    while (next != all.end() && wide.TryWiden(*next)) ++next;
     if (wide.first.size() >= wide.stride) {
       ranges.push_back({wide.first.begin, wide[wide.count - 1].end});
     } else {

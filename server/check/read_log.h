@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -19,6 +20,13 @@ class ReadLog {
     Range first;
 
     Range operator[](int64_t i) const { return {first.begin + i * stride, first.end + i * stride}; }
+    // Takes in a tile of the same shape that begins within this one's first piece, or at its end.
+    bool TryWiden(const Pieces& other) {
+      const bool joins = other.stride == stride && other.count == count &&
+                         other.first.begin >= first.begin && other.first.begin <= first.end;
+      if (joins) first.end = std::max(first.end, other.first.end);
+      return joins;
+    }
   };
   struct Entry {
     Access access;

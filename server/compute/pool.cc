@@ -12,7 +12,7 @@ namespace {
 
 // What a job counts as beside its bytes, so that the backlog bounds their number too.
 constexpr int64_t kWorkOfAnyJob = 4096;
-constexpr size_t kMostSpareBatches = 128;
+constexpr size_t kMostSpareBatches = 256;
 
 }  // namespace
 
@@ -44,6 +44,11 @@ void Pool::Help(Lock& lock) {
   ready_.empty() ? turn_ended_.wait(lock) : ready_.front()->TakeTurn(lock);
 }
 
+void Pool::Lend(Batches& to) {
+  if (spare_.empty()) spare_.emplace_back();
+  to.splice(to.end(), spare_, spare_.begin());
+}
+
 void Pool::Retire(Batches& batches) {
   for (Batch& batch : batches) {
     backlog_ -= std::exchange(batch.work, 0);
@@ -53,8 +58,15 @@ void Pool::Retire(Batches& batches) {
   if (spare_.size() > kMostSpareBatches) spare_.resize(kMostSpareBatches);
 }
 
+Queue::Queue(Pool& pool, Registers& registers) : pool_(pool), registers_(registers) {
+  const Pool::Lock lock(pool_.mutex_);
+  pool_.Lend(collecting_);
+}
+
 Queue::~Queue() {
   Pool::Lock lock(pool_.mutex_);
+  collected().work = 0;  // It is not in the backlog yet.
+  pool_.Retire(collecting_);
   pool_.Retire(handed_over_);
   std::erase(pool_.ready_, this);
   pool_.turn_ended_.notify_all();
@@ -62,20 +74,19 @@ Queue::~Queue() {
 }
 
 void Queue::Add(const Instruction& instruction, const Buffers& buffers, int64_t work) {
-  collected_.jobs.push_back({instruction, buffers});
-  collected_.work += work + kWorkOfAnyJob;
+  collected().jobs.push_back({instruction, buffers});
+  collected().work += work + kWorkOfAnyJob;
   ++added_;
-  if (collected_.work >= pool_.grain_.batch) HandOver();
+  if (collected().work >= pool_.grain_.batch) HandOver();
 }
 
 void Queue::HandOver() {
-  if (collected_.jobs.empty()) return;
+  if (collected().jobs.empty()) return;
   Pool::Lock lock(pool_.mutex_);
-  if (pool_.spare_.empty()) pool_.spare_.emplace_back().jobs.reserve(collected_.jobs.size());
+  pool_.Lend(collecting_);
   if (handed_over_.empty() && !in_turn_) pool_.ready_.push_back(this);
-  handed_over_.splice(handed_over_.end(), pool_.spare_, pool_.spare_.begin());
-  pool_.backlog_ += collected_.work;
-  std::swap(handed_over_.back(), collected_);
+  pool_.backlog_ += collected().work;
+  handed_over_.splice(handed_over_.end(), collecting_, collecting_.begin());
   if (pool_.backlog_ < pool_.grain_.batch) return;
 
   while (std::ssize(pool_.threads_) < pool_.own_threads_) {
@@ -87,11 +98,11 @@ void Queue::HandOver() {
 
 void Queue::Finish(uint64_t jobs) {
   if (done() >= jobs) return;
-  if (done() + collected_.jobs.size() == added_) {
+  if (done() + collected().jobs.size() == added_) {
     // The pool has none of them, and waking a thread only to wait for it would gain nothing.
-    const std::exception_ptr failure = Execute(collected_);
-    collected_.jobs.clear();
-    collected_.work = 0;
+    const std::exception_ptr failure = Execute(collected());
+    collected().jobs.clear();
+    collected().work = 0;
     if (!failure) return done_.store(added_, std::memory_order_release);
     const Pool::Lock lock(pool_.mutex_);
     failure_ = failure;

@@ -53,6 +53,8 @@ class Pool {
   void Serve();
   // Does the jobs of a queue that is ready, or else waits for another thread to finish some.
   void Help(Lock& lock);
+  // Appends an empty batch.
+  void Lend(Batches& to);
   // Takes batches that are done or dropped out of the backlog.
   void Retire(Batches& batches);
 
@@ -72,7 +74,7 @@ class Pool {
 // One core's jobs, which run one after the other. One thread at a time may call it.
 class Queue {
  public:
-  Queue(Pool& pool, Registers& registers) : pool_(pool), registers_(registers) {}
+  Queue(Pool& pool, Registers& registers);
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   // Drops the jobs that have not begun.
@@ -91,6 +93,7 @@ class Queue {
  private:
   friend class Pool;
 
+  Pool::Batch& collected() { return collecting_.front(); }
   // Returns what a job threw, having skipped the rest.
   std::exception_ptr Execute(const Pool::Batch& batch);
   // Does all that was handed over, with `lock` released meanwhile. The queue must be ready.
@@ -98,7 +101,7 @@ class Queue {
 
   Pool& pool_;
   Registers& registers_;
-  Pool::Batch collected_;
+  Pool::Batches collecting_;  // Always one.
   uint64_t added_ = 0;
   std::atomic<uint64_t> done_ = 0;  // Stops short of a job that threw.
 
