@@ -87,6 +87,9 @@ Command Toolchain::Start() const {
          "-fdebug-default-version=4",
          // Later clangs name some templates otherwise than g++, which built libraries like PyTorch.
          "-fclang-abi-compat=17",
+         // Real kernels read variables that they never set. A verdict must not depend on what an
+         // earlier launch left on the stack.
+         "-ftrivial-auto-var-init=zero",
          // Every step gets every option, and build files carry g++'s.
          "-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
          // g++ is silent on this unless asked.

@@ -188,6 +188,43 @@ int main() { std::printf("%s on %s", WORDS, aclrtGetSocName()); }
     assert program().stdout == "two words on Ascend910_9391"
 
 
+@pytest.mark.parametrize("options, status", [((), 0), (("-ftrivial-auto-var-init=pattern",), 1)])
+def test_a_variable_that_is_never_set_ignores_earlier_launches(cc, program, options, status):
+    succeeded(cc("k.asc", *options, k_asc="""\
+#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __vector__ void kernel(bool litters) {
+  volatile int32_t ids[64];
+  for (volatile int32_t& id : ids) {
+    if (litters) id = 99;
+  }
+  if (litters) return;
+  SetFlag<HardEvent::MTE2_V>(ids[0]);
+  WaitFlag<HardEvent::MTE2_V>(ids[0]);
+}
+int main() {
+  for (bool litters : {true, false}) kernel<<<1, 0, 0>>>(litters);
+}
+"""))
+    assert program().returncode == status
+
+
+def test_the_older_call_gives_the_same_sync_address(cc, program):
+    succeeded(cc("k.asc", k_asc="""\
+#include <runtime/rt_ffts.h>
+int main() {
+  void* newer = nullptr;
+  uint64_t older = 0;
+  uint32_t length = 1;
+  aclrtGetHardwareSyncAddr(&newer);
+  if (rtGetC2cCtrlAddr(&older, nullptr) == RT_ERROR_NONE) return 4;
+  if (rtGetC2cCtrlAddr(&older, &length) != RT_ERROR_NONE) return 5;
+  return older != 0 && older == reinterpret_cast<uint64_t>(newer) && length == 0 ? 0 : 6;
+}
+"""))
+    assert program().returncode == 0
+
+
 def test_clang_is_the_default_but_what_only_gxx_accepts_still_builds(cc, program):
     source = '#include <cstdio>\nint main() { std::puts(__VERSION__); }\n'
     succeeded(cc("k.asc", k_asc=source))
