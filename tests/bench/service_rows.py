@@ -73,12 +73,14 @@ def get_value(rig: Rig) -> Samples:
 
 def long_run(rig: Rig) -> Samples:
     seconds, megabytes = [], []
-    for instructions in (10 * INSTRUCTIONS, INSTRUCTIONS):
+    # Ten short runs meet as many of the machine's slow spells as the long one.
+    for instructions in [10 * INSTRUCTIONS] + 10 * [INSTRUCTIONS]:
         with rig.server() as server:
             figures = rig.run("stream", server.address, instructions, 2)
             seconds.append(figures["mean_ns"] * instructions / 1e9)
             megabytes.append(server.peak_megabytes())
-    yield Row("100 M instructions", "10 M", "s", at_most=11), seconds[0], seconds[1]
+    row = Row("100 M instructions", "10 M", "s", at_most=11)
+    yield row, seconds[0], statistics.mean(seconds[1:])
     work = "Server memory for them"
     yield Row(work, "For 10 M", "MB", at_most=1.1), megabytes[0], megabytes[1]
     yield Row(work, "The budget", "MB", at_most=1), megabytes[0], 200
