@@ -27,6 +27,7 @@ void ReadLog::DropRepeats() {
     return std::tuple_cat(ShapeAndPlaceOf(entry.pieces),
                           std::tuple(access.core, access.lane, access.site, access.mode));
   };
+  // Most entries differ in where they begin, which is much cheaper to compare than a key.
   const auto latest_first = [&](const Entry& a, const Entry& b) {
     const int64_t distance = a.pieces.first.begin - b.pieces.first.begin;
     if (distance != 0) return distance < 0;
